@@ -1,0 +1,3 @@
+from crowdqc_plugin.cli import main
+
+main()

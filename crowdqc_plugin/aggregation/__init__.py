@@ -1,0 +1,1 @@
+"""Aggregation methods: numerics on integer codes, with no I/O."""

@@ -1,0 +1,1 @@
+"""Which answers to buy, and from whom."""

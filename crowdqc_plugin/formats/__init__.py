@@ -1,0 +1,1 @@
+"""Files and Label Studio data, in and out."""

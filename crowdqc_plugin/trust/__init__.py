@@ -1,0 +1,1 @@
+"""How accurate each person is, and when to pause them."""

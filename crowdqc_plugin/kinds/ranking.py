@@ -1,0 +1,18 @@
+"""The ranking kind. It takes no control until it can read one."""
+
+from dataclasses import dataclass
+
+from crowdqc_plugin.formats.controls import Control
+from crowdqc_plugin.kinds.choice import Choice
+
+
+@dataclass(frozen=True)
+class Ranking(Choice):
+    name = "ranking"
+
+    @classmethod
+    def accepts(cls, control: Control) -> bool:
+        return False
+
+
+KIND = Ranking

@@ -47,6 +47,11 @@ class Kind(ABC):
         """Whether this kind can score a control with one of its tags."""
         return True
 
+    @property
+    def sources(self) -> Sequence[str]:
+        """The controls whose result items `read` takes."""
+        return (self.form_control.name,)
+
     @abstractmethod
     def parse(self, cell: Any) -> Label:
         """The canonical label for a table cell that is not blank, or `MalformedAnswer`."""

@@ -19,7 +19,7 @@ _PEER_WEIGHT = 80
 """People differ, so one peer's record never weighs more than this many answers."""
 _GUESSER_SHARES = np.array([0.001, 0.1, 0.3, 0.6])
 _GUESSER_ODDS = np.array([0.6, 0.25, 0.1, 0.05])
-_HABIT_RISK = 0.15
+_HABIT_RISK = 0.1
 """The share of the risk that goes to the test for giving one answer to everything."""
 _HABIT_WINDOW = 20
 _HABIT_LAPSES = 0.05
@@ -143,8 +143,8 @@ def _repeating(history: Sequence[GoldAnswer], bar: Bar, test: Cusum) -> float:
 
 def _blame(others: Tally, bar: Bar) -> float:
     """How much a miss counts: in full, unless others clearly find this gold task hard too."""
-    luck = sqrt(others.seen * bar.good * (1 - bar.good))
-    expected = (others.passed + luck + 2 * bar.good) / (others.seen + 2)
+    luck = 2 * sqrt(others.seen * bar.good * (1 - bar.good))
+    expected = (others.passed + luck + 3 * bar.good) / (others.seen + 3)
     if expected >= bar.good:
         return 1.0
     surprise = log((1 - bar.chance) / (1 - expected))

@@ -1,0 +1,1 @@
+"""Analyses of a labelling job, and the sections that show them in pages and reports."""

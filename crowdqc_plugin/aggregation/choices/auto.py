@@ -1,0 +1,129 @@
+"""The default: each person's skill and their habits, weighed by how much the votes can tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
+from crowdqc_plugin.aggregation.choices.calibration import calibrate
+from crowdqc_plugin.aggregation.choices.cells import Grid
+from crowdqc_plugin.aggregation.choices.habits import Habits
+from crowdqc_plugin.aggregation.choices.matrices import spammer_scores
+from crowdqc_plugin.aggregation.choices.skill import Skills, without_own_vote
+from crowdqc_plugin.aggregation.convergence import settle
+from crowdqc_plugin.answers import Flags, Floats, Label
+
+MOST_ROUNDS = 30
+TOLERANCE = 5e-4
+EVEN = 0.1
+"""Equal numbers of votes are a tie if their weights are this close, in log odds."""
+
+
+@dataclass(frozen=True)
+class Belief:
+    chances: Floats
+    """On gold too, what the votes alone say."""
+    clear: Floats
+    accuracy: Floats
+
+
+@dataclass(frozen=True)
+class Restart:
+    belief: Belief
+    classes: Sequence[Label]
+    evidence: Floats
+
+
+class _Model:
+    """Keeps the latest round's workings, which only the last round's callers need."""
+
+    scores: Floats
+    weight: Floats
+    confusion: Floats
+
+    def __init__(self, ballots: Ballots) -> None:
+        self.ballots = ballots
+        self.skills = Skills(ballots)
+        self.habits = Habits(ballots) if isinstance(ballots.cells, Grid) else None
+        # Few votes cannot tell a person's bias from a class's rarity, so skill keeps half the say.
+        self.skill_share = np.minimum(0.5, 2 / np.maximum(ballots.votes, 1))
+
+    def step(self, belief: Belief) -> Belief:
+        ballots, clear = self.ballots, belief.clear
+        accuracy, elsewhere = self.skills.fit(belief.chances)
+        self.weight = ballots.vote_weight(elsewhere)
+        del elsewhere
+        self.scores = ballots.cells.tally(self.weight)
+        if self.habits:
+            reading = self.habits.read(ballots.clamped(belief.chances), clear)
+            clear, self.confusion = reading.clear, reading.confusion
+            rows = self.scores.reshape(clear.shape)
+            rows *= self.skill_share
+            rows += (1 - self.skill_share) * reading.scores
+        return Belief(ballots.cells.softmax(self.scores), clear, accuracy)
+
+    def credit(self, chances: Floats) -> Floats:
+        ballots, weight = self.ballots, self.weight
+        if self.habits:
+            hit = np.einsum("ttw->tw", self.confusion)
+            false_alarm = (self.confusion.sum(axis=0) - hit) / (ballots.width - 1)
+            habit = np.log(hit / false_alarm).ravel()[self.habits.links.column]
+            weight = habit + self.skill_share[ballots.task] * (weight - habit)
+        return without_own_vote(chances[ballots.cells.of_answer], weight)
+
+    def even_splits(self, chances: Floats) -> Flags:
+        """Tasks where only the classes' rarity parts equally many, equally good people."""
+        cells = self.ballots.cells
+        leads = cells.leaders(chances)
+        rivals = cells.tally() > 0
+        for tally in (cells.tally(), cells.tally(self.weight)):
+            leader = cells.reduce(np.maximum, np.where(leads, tally, -np.inf))
+            rivals &= np.abs(tally - cells.spread(leader)) < EVEN
+        return cells.reduce(np.add, rivals.astype(float)) > 1
+
+
+def auto(ballots: Ballots, start: Any = None) -> Estimate:
+    model = _Model(ballots)
+    belief, rounds = _first_belief(ballots, start)
+    belief = settle(model.step, belief, lambda b: b.accuracy, TOLERANCE, rounds).state
+    details = {"spammer_score": spammer_scores(model.confusion)} if model.habits else {}
+    return Estimate(
+        calibrate(ballots, model.scores),
+        worker_details=details,
+        credit=model.credit(belief.chances),
+        tied=model.even_splits(belief.chances),
+        state=Restart(belief, ballots.classes, _evidence(ballots)),
+    )
+
+
+def _evidence(ballots: Ballots) -> Floats:
+    """A number for each task that changes when it gains or loses a vote or gold."""
+    return np.asarray(ballots.votes + ballots.is_gold / 2)
+
+
+def _first_belief(ballots: Ballots, start: Any) -> tuple[Belief, int]:
+    """Where to begin, and the most rounds that it is worth going on from there."""
+    cells, shares = ballots.cells, ballots.vote_shares()
+    clear = shares.reshape(cells.shape) if isinstance(cells, Grid) else np.zeros(0)
+    cold = Belief(shares, clear, np.zeros(ballots.workers))
+    if not (
+        isinstance(start, Restart)
+        and start.classes == ballots.classes
+        and start.belief.clear.shape == clear.shape
+        and clear.size
+    ):
+        return cold, MOST_ROUNDS
+    changed = start.evidence != _evidence(ballots)
+    known = start.belief.accuracy[: ballots.workers]
+    accuracy = np.r_[known, np.full(ballots.workers - len(known), np.median(known))]
+    guess = cells.softmax(cells.tally(ballots.vote_weight(accuracy)[ballots.worker]))
+    chances = np.where(
+        changed, guess.reshape(clear.shape), start.belief.chances.reshape(clear.shape)
+    )
+    warm = replace(
+        cold, chances=chances.ravel(), clear=np.where(changed, clear, start.belief.clear)
+    )
+    news = np.abs(start.evidence - _evidence(ballots)).sum() / len(ballots)
+    return warm, min(MOST_ROUNDS, 2 + int(MOST_ROUNDS * news))

@@ -1,0 +1,69 @@
+"""From a method's chances for cells to the result that every kind gives."""
+
+import numpy as np
+
+from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
+from crowdqc_plugin.aggregation.choices.cells import Grid
+from crowdqc_plugin.aggregation.choices.skill import credit
+from crowdqc_plugin.answers import Floats
+from crowdqc_plugin.results import Consensus
+
+UNCHECKED = "No task has two answers or gold, so nobody's accuracy can be measured."
+
+
+def consensus(ballots: Ballots, estimate: Estimate) -> Consensus:
+    cells, voted = ballots.cells, ballots.votes > 0
+    chances = ballots.clamped(_doubt_lone_votes(ballots, estimate.chances))
+    leads = cells.leaders(chances)
+    best = cells.reduce(np.minimum, np.where(leads, cells.label, len(ballots.classes)))
+    tied = np.bincount(cells.task[leads], minlength=ballots.tasks) > 1
+    if estimate.tied is not None:
+        tied |= estimate.tied
+    confidence = np.where(ballots.is_gold, 1, cells.reduce(np.maximum, chances * leads))
+    earned = credit(ballots, estimate.chances) if estimate.credit is None else estimate.credit
+    names = np.fromiter([*ballots.classes, None], object)
+    return Consensus(
+        labels=names[np.where(voted, best, -1)].tolist(),
+        confidence=np.where(voted, confidence, 0),
+        tied=tied & voted & ~ballots.is_gold,
+        credit=np.where((ballots.votes > 1)[ballots.task], earned, np.nan),
+        classes=ballots.classes,
+        probabilities=_by_class(ballots, chances),
+        task_details={name: _plain(values) for name, values in estimate.task_details.items()},
+        worker_details={name: _plain(values) for name, values in estimate.worker_details.items()},
+        warnings=[*estimate.warnings, *([] if ballots.checked.any() else [UNCHECKED])],
+        state=estimate.state,
+    )
+
+
+def _doubt_lone_votes(ballots: Ballots, chances: Floats) -> Floats:
+    """Hold a lone vote to 90%, a limit that rises as its author's answers are checked."""
+    lone = (ballots.votes == 1)[ballots.task]
+    if not lone.any():
+        return chances
+    cells, even = ballots.cells, 1 / ballots.width
+    checked = ballots.by_worker(ballots.checked[ballots.task].astype(float))
+    limit = np.ones(ballots.tasks)
+    limit[ballots.task[lone]] = 1 - 1 / (10 + checked[ballots.worker[lone]])
+    top = np.maximum(cells.reduce(np.maximum, chances * (cells.label >= 0)), limit)
+    kept = cells.spread((limit - even) / (top - even))
+    return kept * chances + (1 - kept) * even * cells.stands_for
+
+
+def _by_class(ballots: Ballots, chances: Floats) -> Floats | None:
+    cells = ballots.cells
+    if not ballots.has_short_list:
+        return None
+    if isinstance(cells, Grid):
+        table = chances.reshape(cells.shape).T
+    else:
+        named = cells.label >= 0
+        each = chances[~named] / np.maximum(cells.stands_for[~named], 1)
+        table = np.repeat(each[:, None], ballots.width, axis=1)
+        table[cells.task[named], cells.label[named]] = chances[named]
+    table = np.where(table.any(axis=1, keepdims=True), table, 1 / ballots.width)
+    return np.ascontiguousarray(table[:, : len(ballots.classes)])
+
+
+def _plain(values: Floats) -> list[float]:
+    return list(values.round(4).tolist())

@@ -17,7 +17,7 @@ from crowdqc_plugin.answers import Floats
 HORIZON = 100
 """Risks are stated over this many gold answers."""
 FEWEST_MISSES = 3
-HEAD_START = 0.4
+HEAD_START = 0.45
 """Most guessers guess from the start, so a newcomer begins this far toward the limit."""
 _RESOLUTION = 8
 

@@ -7,6 +7,14 @@ import numpy as np
 from crowdqc_plugin.answers import Flags, Floats
 
 FEWEST_TO_PROVE = 5
+"""In gold answers, or their worth in compared answers."""
+_COMPARED_WORTH = 0.5
+"""Colleagues are a less sure yardstick than gold."""
+_MOST_FROM_AGREEMENT = 200
+"""A crowd shares some of its mistakes, and no amount of agreement can show those."""
+_CROWD_WORTH = 3
+_Z = 1.645
+_CLEARLY_BELOW = 0.05
 
 
 @dataclass(frozen=True)
@@ -41,17 +49,24 @@ class Trust:
 
 
 def estimate_trust(evidence: Evidence) -> Trust:
-    """A 90% Wilson interval, in which a compared answer weighs half a gold answer."""
-    seen = evidence.gold_seen + evidence.compared / 2
-    right = evidence.gold_passed + evidence.credit / 2
-    z2 = 1.645**2
-    mean = (right + z2 / 2) / (seen + z2)
-    spread = np.sqrt(z2 * (right * (seen - right) / np.maximum(seen, 1e-9) + z2 / 4)) / (seen + z2)
-    proven = seen >= FEWEST_TO_PROVE
+    """Accuracy drawn toward the crowd's, with a 90% interval (Wilson, 1927).
+
+    The interval rests on the person's own answers alone, so it holds for outliers too.
+    """
+    worth = _COMPARED_WORTH / (1 + _COMPARED_WORTH * evidence.compared / _MOST_FROM_AGREEMENT)
+    seen = evidence.gold_seen + worth * evidence.compared
+    right = np.clip(evidence.gold_passed + worth * evidence.credit, 0, seen)
+    # Each person counts about once toward the crowd's level, however much they did.
+    say = 1 / (seen + _CROWD_WORTH)
+    crowd = ((say * right).sum() + 0.75) / ((say * seen).sum() + 1)
+    mean = (right + _CROWD_WORTH * crowd) * say
+    centre = (right + _Z**2 / 2) / (seen + _Z**2)
+    variance = right * (seen - right) / np.maximum(seen, 1e-9)
+    spread = _Z * np.sqrt(variance + _Z**2 / 4) / (seen + _Z**2)
+    low, high = (centre - spread).clip(0, mean), (centre + spread).clip(mean, 1)
+    proven = evidence.gold_seen + _COMPARED_WORTH * evidence.compared >= FEWEST_TO_PROVE
     typical = np.median(mean[proven]) if proven.any() else 0
-    return Trust(
-        mean, mean - spread, mean + spread, proven, proven & (mean + spread < typical - 0.1)
-    )
+    return Trust(mean, low, high, proven, proven & (high < typical - _CLEARLY_BELOW))
 
 
 def standing(proven: bool, at_risk: bool, paused: bool = False) -> str:

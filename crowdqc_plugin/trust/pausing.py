@@ -13,8 +13,6 @@ from crowdqc_plugin.trust.cusum import FEWEST_MISSES, HORIZON, Cusum, design
 
 HIGHEST_LEVEL = 0.95
 """However good the crowd is, nobody is held to more unless the lead asks for it."""
-_CAUTION = 0.1
-"""The chance that the crowd's true level is below the one that a person is held to."""
 _PEER_WEIGHT = 80
 """People differ, so one peer's record never weighs more than this many answers."""
 _GUESSER_SHARES = np.array([0.001, 0.1, 0.3, 0.6])
@@ -82,6 +80,7 @@ def set_bar(peers: Sequence[Tally], chance: float, rules: Rules) -> Bar:
 def _crowd_level(peers: Sequence[Tally], chance: float, lowest: float) -> float:
     """A cautious estimate of the accuracy of those peers who are not guessing."""
     levels = np.arange(round(100 * lowest), 100) / 100
+    peers = [peer for peer in peers if peer.seen]
     records = Counter(peers)
     passed, seen = np.array(list(records), float).reshape(-1, 2).T
     weight = _PEER_WEIGHT / (_PEER_WEIGHT + seen)
@@ -90,7 +89,9 @@ def _crowd_level(peers: Sequence[Tally], chance: float, lowest: float) -> float:
     shares = _GUESSER_SHARES[:, None, None]
     fit = np.log(shares + (1 - shares) * np.exp(advantage)) @ np.array(list(records.values()))
     belief = np.cumsum(_GUESSER_ODDS @ np.exp(fit - fit.max()))
-    return min(float(levels[np.searchsorted(belief, _CAUTION * belief[-1])]), HIGHEST_LEVEL)
+    # A low quantile, and lower for few peers, whose luck would otherwise be a colleague's risk.
+    quantile = 0.04 + 0.4 * len(peers) / (len(peers) + 20)
+    return min(float(levels[np.searchsorted(belief, quantile * belief[-1])]), HIGHEST_LEVEL)
 
 
 def _tests(bar: Bar, rules: Rules) -> tuple[Cusum, Cusum]:
@@ -143,7 +144,7 @@ def _repeating(history: Sequence[GoldAnswer], bar: Bar, test: Cusum) -> float:
 
 def _blame(others: Tally, bar: Bar) -> float:
     """How much a miss counts: in full, unless others clearly find this gold task hard too."""
-    luck = 2 * sqrt(others.seen * bar.good * (1 - bar.good))
+    luck = 0.5 + 2 * sqrt(others.seen * bar.good * (1 - bar.good))
     expected = (others.passed + luck + 3 * bar.good) / (others.seen + 3)
     if expected >= bar.good:
         return 1.0

@@ -11,6 +11,7 @@ from crowdqc_plugin.aggregation.choices.calibration import calibrate
 from crowdqc_plugin.aggregation.choices.cells import Grid
 from crowdqc_plugin.aggregation.choices.habits import Habits
 from crowdqc_plugin.aggregation.choices.matrices import spammer_scores
+from crowdqc_plugin.aggregation.choices.self_reports import sureness, worth_of_sureness
 from crowdqc_plugin.aggregation.choices.skill import Skills, without_own_vote
 from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.answers import Flags, Floats, Label
@@ -42,13 +43,15 @@ class _Model:
     scores: Floats
     weight: Floats
     confusion: Floats
+    bonus: Floats | float = 0.0
 
     def __init__(self, ballots: Ballots) -> None:
         self.ballots = ballots
         self.skills = Skills(ballots)
         self.habits = Habits(ballots) if isinstance(ballots.cells, Grid) else None
         # Few votes cannot tell a person's bias from a class's rarity, so skill keeps half the say.
-        self.skill_share = np.minimum(0.5, 2 / np.maximum(ballots.votes, 1))
+        self.skill_share = 1.5 / np.maximum(ballots.votes, 3)
+        self.sureness = sureness(ballots)
 
     def step(self, belief: Belief) -> Belief:
         ballots, clear = self.ballots, belief.clear
@@ -62,6 +65,11 @@ class _Model:
             rows = self.scores.reshape(clear.shape)
             rows *= self.skill_share
             rows += (1 - self.skill_share) * reading.scores
+        if self.sureness is not None:
+            self.bonus = self.sureness * worth_of_sureness(
+                self.sureness, ballots.right(belief.chances)
+            )
+            self.scores += ballots.cells.tally(self.bonus)
         return Belief(ballots.cells.softmax(self.scores), clear, accuracy)
 
     def credit(self, chances: Floats) -> Floats:
@@ -71,14 +79,14 @@ class _Model:
             false_alarm = (self.confusion.sum(axis=0) - hit) / (ballots.width - 1)
             habit = np.log(hit / false_alarm).ravel()[self.habits.links.column]
             weight = habit + self.skill_share[ballots.task] * (weight - habit)
-        return without_own_vote(chances[ballots.cells.of_answer], weight)
+        return without_own_vote(chances[ballots.cells.of_answer], weight + self.bonus)
 
     def even_splits(self, chances: Floats) -> Flags:
         """Tasks where only the classes' rarity parts equally many, equally good people."""
         cells = self.ballots.cells
         leads = cells.leaders(chances)
         rivals = cells.tally() > 0
-        for tally in (cells.tally(), cells.tally(self.weight)):
+        for tally in (cells.tally(), cells.tally(self.weight + self.bonus)):
             leader = cells.reduce(np.maximum, np.where(leads, tally, -np.inf))
             rivals &= np.abs(tally - cells.spread(leader)) < EVEN
         return cells.reduce(np.add, rivals.astype(float)) > 1
@@ -90,7 +98,7 @@ def auto(ballots: Ballots, start: Any = None) -> Estimate:
     belief = settle(model.step, belief, lambda b: b.accuracy, TOLERANCE, rounds).state
     details = {"spammer_score": spammer_scores(model.confusion)} if model.habits else {}
     return Estimate(
-        calibrate(ballots, model.scores),
+        calibrate(ballots, belief.chances, model.scores, model.weight),
         worker_details=details,
         credit=model.credit(belief.chances),
         tied=model.even_splits(belief.chances),

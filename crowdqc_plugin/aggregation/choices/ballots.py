@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from crowdqc_plugin.aggregation.choices.cells import Cells, Grid, Shortlist
+from crowdqc_plugin.aggregation.choices.cells import TIE, Cells, Grid, Shortlist
 from crowdqc_plugin.answers import Answers, Flags, Floats, Gold, Ints, Label
 
 MOST_GRID_CLASSES = 100
@@ -115,6 +115,14 @@ class Ballots:
             chances[self.accepted] = 1
         return chances[self.cells.of_answer]
 
+    def held_to(self, chances: Floats, limit: Floats) -> Floats:
+        """`chances` mixed with an even guess until no class is above its task's `limit`."""
+        cells, even = self.cells, 1 / self.width
+        top = cells.reduce(np.maximum, chances * (cells.label >= 0))
+        kept = np.divide(limit - even, top - even, out=np.ones(self.tasks), where=top > limit + TIE)
+        share = cells.spread(kept)
+        return share * chances + (1 - share) * even * cells.stands_for
+
     def vote_shares(self) -> Floats:
         return self.cells.shares(self.cells.tally())
 
@@ -122,7 +130,7 @@ class Ballots:
         return np.bincount(self.worker, values, self.workers).astype(float, copy=False)
 
     def by_task(self, values: Floats) -> Floats:
-        return np.bincount(self.task, values, self.tasks)
+        return np.bincount(self.task, values, self.tasks).astype(float, copy=False)
 
     def vote_weight(self, accuracy: Floats) -> Floats:
         """The log odds that a vote adds to its class, if mistakes fall evenly on the others."""
@@ -133,7 +141,7 @@ class Ballots:
 class Estimate:
     chances: Floats
     """For each of the ballots' cells."""
-    worker_details: Mapping[str, Floats] = field(default_factory=dict)
+    worker_details: Mapping[str, Floats | Ints] = field(default_factory=dict)
     task_details: Mapping[str, Floats] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     credit: Floats | None = None

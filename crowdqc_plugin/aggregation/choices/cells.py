@@ -117,3 +117,14 @@ class Shortlist(Cells):
         return self.shares(
             self.stands_for * np.exp(scores - self.spread(self.reduce(np.maximum, scores)))
         )
+
+
+def runs(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Many ranges end to end: which range each element belongs to, and its value."""
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) + (starts - (sizes.cumsum() - sizes))[owner]
+
+
+def dense_codes(keys: Ints) -> Ints:
+    """The same keys numbered from 0."""
+    return np.unique(keys, return_inverse=True)[1]

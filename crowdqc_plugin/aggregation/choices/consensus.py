@@ -5,7 +5,7 @@ import numpy as np
 from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
 from crowdqc_plugin.aggregation.choices.cells import Grid
 from crowdqc_plugin.aggregation.choices.skill import credit
-from crowdqc_plugin.answers import Floats
+from crowdqc_plugin.answers import Floats, Ints
 from crowdqc_plugin.results import Consensus
 
 UNCHECKED = "No task has two answers or gold, so nobody's accuracy can be measured."
@@ -41,19 +41,17 @@ def _doubt_lone_votes(ballots: Ballots, chances: Floats) -> Floats:
     lone = (ballots.votes == 1)[ballots.task]
     if not lone.any():
         return chances
-    cells, even = ballots.cells, 1 / ballots.width
     checked = ballots.by_worker(ballots.checked[ballots.task].astype(float))
     limit = np.ones(ballots.tasks)
     limit[ballots.task[lone]] = 1 - 1 / (10 + checked[ballots.worker[lone]])
-    top = np.maximum(cells.reduce(np.maximum, chances * (cells.label >= 0)), limit)
-    kept = cells.spread((limit - even) / (top - even))
-    return kept * chances + (1 - kept) * even * cells.stands_for
+    return ballots.held_to(chances, limit)
 
 
 def _by_class(ballots: Ballots, chances: Floats) -> Floats | None:
     cells = ballots.cells
     if not ballots.has_short_list:
         return None
+    table: Floats
     if isinstance(cells, Grid):
         table = chances.reshape(cells.shape).T
     else:
@@ -65,5 +63,5 @@ def _by_class(ballots: Ballots, chances: Floats) -> Floats | None:
     return np.ascontiguousarray(table[:, : len(ballots.classes)])
 
 
-def _plain(values: Floats) -> list[float]:
+def _plain(values: Floats | Ints) -> list[float]:
     return list(values.round(4).tolist())

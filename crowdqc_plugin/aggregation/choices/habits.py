@@ -16,6 +16,9 @@ from crowdqc_plugin.answers import Floats
 
 CROWD_PULL = 8.0
 """How many answers the crowd's pattern counts for in each row of a person's matrix."""
+LASTING_PULL = 0.25
+"""And for each answer, this many more: agreement alone never proves a person near perfect."""
+MOST_GOLD_WEIGHT = 4.0
 MOST_SAY = 20.0
 """The most answers that one person counts for in each row of the crowd's matrix."""
 
@@ -33,9 +36,7 @@ class Habits:
     def __init__(self, ballots: Ballots) -> None:
         self.links = Links(ballots)
         self._shape = (ballots.width, ballots.tasks)
-        accepted = np.bincount(ballots.cells.task[ballots.accepted], minlength=ballots.tasks)
-        # Gold with several right labels has no row in a matrix.
-        self._teaches = ballots.checked & (accepted < 2)
+        self._teaches = _lesson_weights(ballots)
 
     def read(self, chances: Floats, clear: Floats) -> Reading:
         """Learn from the chances so far, and score each task by what the other tasks taught."""
@@ -43,7 +44,8 @@ class Habits:
         truth = chances.reshape(self._shape) * self._teaches
         on_clear = truth * clear
         counts, clear_counts = links.count(truth), links.count(on_clear)
-        smoothed = counts + CROWD_PULL * _expected(counts)
+        pull = CROWD_PULL + LASTING_PULL * counts.sum(axis=1, keepdims=True)
+        smoothed = counts + pull * _expected(counts)
         confusion = rates(smoothed)
         sizes, clear_sizes = truth.sum(axis=1), on_clear.sum(axis=1)
         del on_clear
@@ -61,6 +63,16 @@ class Habits:
         return Reading(scores, np.where(gap > 0, 1, either - 1) / either, confusion)
 
 
+def _lesson_weights(ballots: Ballots) -> Floats:
+    """How much each task counts. Gold counts for more where agreement would drown it out."""
+    votes, is_gold = ballots.votes, ballots.is_gold
+    fifth = votes[ballots.checked].sum() / 5 / max(1, votes[is_gold].sum())
+    weights = np.where(is_gold, np.clip(fifth, 1, MOST_GOLD_WEIGHT), ballots.checked)
+    # Gold with several right labels has no row in a matrix.
+    accepted = np.bincount(ballots.cells.task[ballots.accepted], minlength=ballots.tasks)
+    return np.where(accepted > 1, 0, weights)
+
+
 def _expected(counts: Floats) -> Floats:
     """The crowd's matrix, with its mistakes made as often as each person makes them."""
     width = len(counts)
@@ -72,7 +84,7 @@ def _expected(counts: Floats) -> Floats:
     wrong = np.outer(slips, proneness).clip(0.005, 0.95)
     expected = rates(crowd * (1 - same))[:, :, None] * wrong[:, None, :]
     expected[np.arange(width), np.arange(width)] = 1 - wrong
-    return expected
+    return np.asarray(expected)
 
 
 def _shifted(confusion: Floats, counts: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""One accuracy for each person, shrunk toward the crowd's and blind to the answer that it weighs."""
+"""One accuracy for each person, shrunk toward the crowd's and blind to the answer it weighs."""
 
 import numpy as np
 
@@ -42,4 +42,4 @@ def credit(ballots: Ballots, chances: Floats) -> Floats:
 
 def without_own_vote(chance: Floats, weight: Floats) -> Floats:
     """Take `weight` off the log odds of `chance`."""
-    return chance / (chance + (1 - chance) * np.exp(weight))
+    return np.asarray(chance / (chance + (1 - chance) * np.exp(weight)))

@@ -1,0 +1,73 @@
+"""Hyper questions, for a few experts among many guessers: experts agree on whole sets of tasks.
+
+Li, Baba and Kashima, "Hyper questions: unsupervised targeting of a few experts in
+crowdsourcing", CIKM 2017.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
+from crowdqc_plugin.aggregation.choices.cells import dense_codes, runs
+from crowdqc_plugin.aggregation.choices.subsets import Sampler, scramble
+from crowdqc_plugin.answers import Floats, Ints
+
+Method = Callable[[Ballots], Estimate]
+
+
+def hyper_questions(ballots: Ballots, base: Method, size: int = 5) -> Estimate:
+    """Tasks that no set of `size` covers try smaller sets, and in the end `base` alone."""
+    cells, sampler = ballots.cells, Sampler(ballots)
+    wins = np.zeros(len(cells))
+    for joined in range(size, 1, -1):
+        left = np.flatnonzero((ballots.votes > 1) & (cells.reduce(np.add, wins) == 0))
+        rows, question = _whole_answers(ballots, sampler.subsets(left, joined))
+        if len(rows):
+            wins += _pooled(ballots, sampler, _wins(ballots, rows, question, base))
+    covered = cells.spread(cells.reduce(np.add, wins)) > 0
+    alone = base(ballots)
+    return replace(alone, chances=np.where(covered, cells.shares(wins), alone.chances))
+
+
+def _whole_answers(ballots: Ballots, subsets: Ints) -> tuple[Ints, Ints]:
+    """For each person who answered all of a subset: their rows, and that subset's number.
+
+    A subset needs two such people.
+    """
+    votes, size = ballots.votes, subsets.shape[1]
+    slot, row = runs((votes.cumsum() - votes)[subsets].ravel(), votes[subsets].ravel())
+    key = slot // size * ballots.workers + ballots.worker[row]
+    order = np.argsort(key, kind="stable")
+    keys, first, counts = np.unique(key[order], return_index=True, return_counts=True)
+    whole = counts == size
+    subset = keys[whole] // ballots.workers
+    shared = np.bincount(subset)[subset] > 1
+    rows = row[order][first[whole][shared, None] + np.arange(size)]
+    return rows, dense_codes(subset[shared])
+
+
+def _wins(ballots: Ballots, rows: Ints, question: Ints, base: Method) -> Floats:
+    """Each hyper question gives its winning answers' parts one vote, split between ties."""
+    parts = ballots.cells.of_answer[rows]
+    joined = Ballots(
+        task=question,
+        worker=ballots.worker[rows[:, 0]],
+        label=dense_codes(scramble(parts).sum(axis=1).view(np.int64)),
+        tasks=int(question[-1]) + 1,
+        workers=ballots.workers,
+        width=ballots.width ** rows.shape[1],
+        open_set=True,
+    )
+    cells = joined.cells
+    won = cells.shares(cells.leaders(base(joined).chances).astype(float))
+    each = won[cells.of_answer] / cells.tally()[cells.of_answer]
+    return np.bincount(parts.ravel(), each.repeat(rows.shape[1]), len(ballots.cells)).astype(float)
+
+
+def _pooled(ballots: Ballots, sampler: Sampler, wins: Floats) -> Floats:
+    """Tasks that look alike share their luck in the draw, so that their names decide nothing."""
+    cells = ballots.cells
+    alike = dense_codes((sampler.task_marks[cells.task] ^ scramble(cells.label)).view(np.int64))
+    return np.asarray((np.bincount(alike, wins) / np.bincount(alike))[alike])

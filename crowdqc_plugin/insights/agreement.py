@@ -1,6 +1,5 @@
 """How often people agree, how far that is beyond chance, and which classes they mix up."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from crowdqc_plugin.answers import Answers, Column, Floats, Ints, Label
 from crowdqc_plugin.insights.classes import class_counts, distinct
 from crowdqc_plugin.insights.statistics import means, ranks
 from crowdqc_plugin.kinds.base import Kind
+from crowdqc_plugin.kinds.rating import Rating
 
 LEVELS = {"choice": "nominal", "rating": "ordinal", "number": "interval"}
 NO_OVERLAP = "undefined: no task has two answers"
@@ -39,8 +39,8 @@ class Confusion:
     """The tasks that got both classes, most evenly split first."""
 
 
-def agreement(kind: Kind, answers: Answers, scale: Sequence[Label] = ()) -> Agreement:
-    """Krippendorff's alpha (Content Analysis, 1980). `scale` orders ratings that are words."""
+def agreement(kind: Kind, answers: Answers) -> Agreement:
+    """Krippendorff's alpha (Content Analysis, 1980)."""
     level = LEVELS.get(kind.name, "matching")
     unit, label = _pairable(kind, answers)
     if not len(unit):
@@ -54,15 +54,19 @@ def agreement(kind: Kind, answers: Answers, scale: Sequence[Label] = ()) -> Agre
         # Such a label names the items that it judges, so labels of two tasks never match.
         chance = kind.chance(label.values)
     if level in ("ordinal", "interval") and len(label.values) > 1:
-        in_words = any(isinstance(value, str) for value in label.values)
-        places = [scale.index(value) for value in label.values] if in_words else label.values
-        values = np.array(places, float)[label.codes]
+        values = positions(kind, label)
         alpha = _interval_alpha(unit, ranks(values) if level == "ordinal" else values)
     else:
         alpha = 1 - (1 - observed) / (1 - chance) if chance < 1 - 1e-12 else None
     return Agreement(
         observed, alpha, level, len(unit), ONE_CLASS if alpha is None else None, sampled
     )
+
+
+def positions(kind: Kind, label: Column) -> Floats:
+    """Each rating or number as a place on its scale."""
+    place = kind.point if isinstance(kind, Rating) else float
+    return np.array([place(value) for value in label.values])[label.codes]
 
 
 def most_confused(answers: Answers, most: int = 10) -> list[Confusion]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from crowdqc_plugin.aggregation.tallies import on_gold, pair_up
 from crowdqc_plugin.answers import Answers, Column, Floats, Gold, Ints, Label
 from crowdqc_plugin.kinds.base import Kind
 
@@ -28,14 +29,11 @@ def class_counts(task: Ints, label: Column) -> csr_array:
 
 def graded(kind: Kind, answers: Answers, gold: Gold) -> Floats:
     """For each answer, 1 if it passes gold, 0 if it misses, and NaN on other tasks."""
-    rows = np.flatnonzero(np.isin(answers.task, list(gold)))
-    width = max(1, len(answers.label.values))
-    cases, case = np.unique(
-        answers.task[rows].astype(np.int64) * width + answers.label.codes[rows], return_inverse=True
-    )
+    rows = on_gold(answers, gold)
+    tasks, codes, case = pair_up(answers.task[rows], answers.label.codes[rows])
     passed = [
         any(kind.matches(answers.label.values[code], truth) for truth in gold[task])
-        for task, code in (divmod(key, width) for key in cases.tolist())
+        for task, code in zip(tasks.tolist(), codes.tolist(), strict=True)
     ]
     marks = np.full(len(answers), np.nan)
     marks[rows] = np.array(passed, float)[case]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import comb
 
+from crowdqc_plugin.aggregation.tallies import highest, on_gold
 from crowdqc_plugin.answers import Answers, Column, Floats, Gold, Ints
 from crowdqc_plugin.insights.classes import class_counts, distinct, graded
 from crowdqc_plugin.insights.statistics import means
@@ -33,7 +34,7 @@ def accuracy_by_votes(kind: Kind, answers: Answers, truth: Gold) -> VoteCurve | 
     A choice takes the plurality, exactly, over every way to draw the votes. Other kinds are
     aggregated by their own method on one seeded draw.
     """
-    answers = answers.take(np.isin(answers.task, list(truth)))
+    answers = answers.take(on_gold(answers, truth))
     votes = answers.votes()
     if votes.max(initial=0) < 2:
         return None
@@ -42,8 +43,7 @@ def accuracy_by_votes(kind: Kind, answers: Answers, truth: Gold) -> VoteCurve | 
     record = _record_elsewhere(answers.worker, right)
     rows, tasks = votes[answers.task] >= most, np.flatnonzero(votes >= most)
     answers, right, record = answers.take(rows), right[rows], record[rows]
-    best = np.zeros(len(votes))
-    np.maximum.at(best, answers.task, record)
+    best = highest(answers.task, record, len(votes))
     expert = means(answers.task, np.where(record == best[answers.task], right, np.nan), len(votes))
     if kind.name == "choice":
         curve = _plurality_curve(answers, right, tasks, most)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv, stdtr
 
+from crowdqc_plugin.aggregation import tallies
 from crowdqc_plugin.answers import Floats, Ints
 
 
@@ -82,16 +83,10 @@ def ratio(top: Floats | Ints, bottom: Floats | Ints | float) -> Floats:
 def means(group: Ints, values: Floats, size: int) -> Floats:
     """The mean of each group's values that are not NaN."""
     known = ~np.isnan(values)
-    return ratio(*(np.bincount(group[known], w, size) for w in (values[known], None)))
+    return tallies.means(group[known], values[known], size)
 
 
 def medians(group: Ints, values: Floats, size: int) -> Floats:
     """The median of each group's values that are not NaN."""
     known = ~np.isnan(values)
-    group, values = group[known], values[known]
-    by_value = np.argsort(values)
-    ordered = np.append(values[by_value[np.argsort(group[by_value], kind="stable")]], np.nan)
-    counts = np.bincount(group, minlength=size)
-    starts = np.cumsum(counts) - counts
-    middle = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
-    return np.where(counts > 0, middle, np.nan)
+    return tallies.medians(group[known], values[known], size)

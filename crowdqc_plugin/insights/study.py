@@ -31,6 +31,8 @@ class Question:
     assessment: Assessment
     goal: Goal = field(default_factory=Goal)
     """How to choose the threshold, if this is a yes/no question."""
+    least_range: float = 0
+    """The floor on a task's interquartile range, when ratings are tested as outliers."""
 
     @cached_property
     def judge(self) -> Kind:
@@ -46,7 +48,7 @@ class Question:
 
     @cached_property
     def agreement(self) -> Agreement:
-        return agreement(self.judge, self.assessment.answers, self.assessment.consensus.classes)
+        return agreement(self.judge, self.assessment.answers)
 
     @cached_property
     def gold_marks(self) -> Floats:
@@ -110,6 +112,8 @@ class Study:
     currency: str = ""
     checked: tuple[int, int] = (0, 0)
     """The labels found right in a random audit, and the labels checked."""
+    failed_exams: Floats | None = None
+    """For each worker, how often they failed the entry exam."""
     most_rows: int = 100
     """The longest list of people or tasks."""
 

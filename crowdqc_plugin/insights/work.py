@@ -12,8 +12,8 @@ from crowdqc_plugin.insights.classes import distinct
 from crowdqc_plugin.insights.statistics import Finding, medians, ratio, welch
 
 HOUR, DAY = 3600, 86400
-PERIODS = (60, 600, HOUR, 6 * HOUR, DAY, 7 * DAY, 28 * DAY, 364 * DAY)
-MOST_PERIODS = 72
+PERIODS = (60, 600, HOUR, DAY, 7 * DAY, 28 * DAY, 364 * DAY)
+MOST_PERIODS = 96
 IDLE = 10
 """A time over this many medians is a tab left open, and no measure of work."""
 

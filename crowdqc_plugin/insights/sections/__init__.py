@@ -6,6 +6,7 @@ from crowdqc_plugin.insights.blocks import Section
 from crowdqc_plugin.insights.sections import (
     agreement,
     labels,
+    opinions,
     pace,
     people,
     predictors,
@@ -28,7 +29,6 @@ TOPICS = {
 _OF_STUDY = (
     summary.summary,
     people.people,
-    predictors.regression,
     summary.random_audit,
     work.over_time,
     work.timeline,
@@ -36,6 +36,7 @@ _OF_STUDY = (
     pace.trend,
     work.pareto,
     work.groups,
+    predictors.regression,
 )
 
 # One that does not suit the question's kind gives None.
@@ -44,6 +45,7 @@ _OF_QUESTION: tuple[Callable[[Study, Question], Section | None], ...] = (
     predictors.confidence,
     labels.doubtful,
     labels.missed_gold,
+    opinions.opinion_scores,
     agreement.agreement,
     agreement.votes,
     thresholds.threshold,

@@ -54,7 +54,8 @@ def agreement(study: Study, question: Question) -> Section:
         if found.alpha is None
         else f"Allowing for chance, that is {verdict(found.alpha)[0]}."
     )
-    finding = f"Two people on the same task agree {percent(found.observed)} of the time. {beyond}"
+    how = ", within the tolerance," if question.kind.tolerance_help else ""
+    finding = f"Two people on one task agree{how} {percent(found.observed)} of the time. {beyond}"
     pairs = most_confused(question.assessment.answers) if question.has_classes else []
     if not pairs or len(question.answers.label.values) <= 2:
         return AGREEMENT.found(finding, figures=figures)

@@ -39,7 +39,7 @@ BY_ANSWER = Heading(
 )
 NEEDS_SECONDS = "This needs the time that each answer took."
 NEEDS_BOTH = "This needs work times and submit times, for ten answers from one person."
-FEWEST_FOR_TREND, MOST_TRENDS, MOST_DOTS = 10, 15, 300
+FEWEST_FOR_TREND, MOST_TRENDS, MOST_DOTS = 10, 10, 300
 
 
 def pace(study: Study) -> Section:

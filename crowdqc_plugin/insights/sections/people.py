@@ -20,6 +20,7 @@ from crowdqc_plugin.insights.blocks import (
 from crowdqc_plugin.insights.classes import confusion_matrix
 from crowdqc_plugin.insights.study import Question, Study
 from crowdqc_plugin.insights.wording import UNKNOWN, count, duration, number, percent
+from crowdqc_plugin.kinds.rating import Rating
 
 PEOPLE = Heading(
     "people",
@@ -34,7 +35,7 @@ CONFUSION = Heading(
     "people",
     "What people get wrong",
     "Each row is a right label, from gold or from the consensus, and each column is what the "
-    "person answered. Answers off the diagonal are mistakes.",
+    "person answered. The diagonal holds the answers that equal the label.",
 )
 MOST_CLASSES, MOST_MATRICES = 12, 4
 _NEEDS = "This needs gold, or tasks that several people answered."
@@ -56,7 +57,7 @@ def people(study: Study) -> Section:
     known = [i for i in range(len(columns)) if any(row[i] != UNKNOWN for row in rows)]
     note = f"The first {len(rows):,} of {len(ranked):,} people." if len(rows) < len(ranked) else ""
     listing = table(
-        "People, least accurate first",
+        "People at risk first, then by trust",
         [columns[i] for i in known],
         ([row[i] for i in known] for row in rows),
         words=(0, 1),
@@ -139,7 +140,7 @@ def _heat_map(study: Study, question: Question, worker: int, matrix: Matrix) -> 
     for cell, tasks in matrix.items():
         used.update(dict.fromkeys(cell, len(tasks)))
     common = sorted(used, key=lambda label: (-used[label], str(label)))[:MOST_CLASSES]
-    classes = sorted(common, key=lambda label: (isinstance(label, str), label))
+    classes = sorted(common, key=question.kind.point if isinstance(question.kind, Rating) else str)
     rows = []
     for truth in classes:
         found = [matrix.get((truth, given), []) for given in classes]

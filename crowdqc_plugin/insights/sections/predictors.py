@@ -22,7 +22,7 @@ from crowdqc_plugin.insights.wording import number, p_value, people, percent
 
 REGRESSION = Heading(
     "regression",
-    "people",
+    "work",
     "What goes with accuracy",
     "A least-squares fit of rated people's accuracy. An effect is in percentage points, for one "
     "unit more or against the commonest category. It is called clear if its p-value is under 0.05 "

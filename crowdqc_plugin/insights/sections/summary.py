@@ -106,7 +106,8 @@ def _about_people(study: Study) -> Iterator[Cell]:
     weak = np.isin(study.standings, ("at_risk", "paused"))
     if weak.any():
         share = percent(study.counts[weak].sum() / study.counts.sum())
-        text = f"{people(weak.sum())} at risk or paused gave {share} of the answers."
+        state = "at risk or paused" if "paused" in study.standings else "at risk"
+        text = f"{people(weak.sum())} {state} gave {share} of the answers."
         yield Cell(text=text, tone="bad")
     elif study.trust.proven.any():
         yield Cell(text="Nobody is clearly less accurate than the others.", tone="good")

@@ -29,7 +29,7 @@ TIMELINE = Heading(
     "timeline",
     "work",
     "Who worked when",
-    "Each bar is a stretch of work, from opening a task to submitting the last one. Times are UTC.",
+    "Each bar is a stretch of work, with short breaks joined. Times are UTC.",
 )
 PARETO = Heading(
     "pareto",

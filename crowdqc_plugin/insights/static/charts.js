@@ -3,7 +3,7 @@
   "use strict";
 
   const DAY = 86400;
-  const TIME_STEPS = [60, 300, 900, 3600, 3 * 3600, 6 * 3600, DAY, 7 * DAY, 28 * DAY, 91 * DAY];
+  const TIME_STEPS = [60, 300, 900, 3600, 3 * 3600, 6 * 3600, DAY, 2 * DAY, 7 * DAY, 28 * DAY];
   const TYPES = { line: "line", bar: "bar", curve: "scatter", scatter: "scatter", timeline: "bar" };
 
   const clock = (seconds, parts) =>
@@ -20,8 +20,8 @@
     const width = spec.type === "timeline" ? 2 : 1;
     const times = spec.series.flatMap((line) => line.values.flatMap((v) => v.slice(0, width)));
     const [first, last] = [Math.min(...times), Math.max(...times)];
-    const step = TIME_STEPS.find((size) => (last - first) / size < 10) ?? 364 * DAY;
-    const parts = step < DAY ? { ...DATE, ...TIME } : { ...DATE, year: "2-digit" };
+    const step = TIME_STEPS.find((size) => (last - first) / size < 12) ?? 91 * DAY;
+    const parts = step < DAY ? { ...DATE, ...TIME } : { ...DATE, year: "numeric" };
     return {
       min: Math.floor(first / step) * step,
       max: (Math.floor(last / step) + 1) * step,
@@ -106,7 +106,7 @@
           legend: {
             display: spec.series.length > 1,
             position: "bottom",
-            labels: { color: colour("text"), boxWidth: 10, boxHeight: 10 },
+            labels: { color: colour("text"), usePointStyle: true, pointStyle: "circle", boxHeight: 7 },
           },
           tooltip: {
             callbacks: {

@@ -45,8 +45,8 @@ class Marked(Kind):
             raise CrowdqcError(f"The tolerance of {self.name} must be at least 0 and below 1.")
 
     @abstractmethod
-    def parse_position(self, cell: dict[str, Any]) -> Mark:
-        """The canonical position of one mark in a table."""
+    def parse_position(self, cell: dict[str, Any]) -> Mark | None:
+        """The canonical position of one mark in a table; None if it covers nothing."""
 
     @abstractmethod
     def read_position(self, item: Item, data: TaskData) -> Mark | None:
@@ -86,7 +86,7 @@ class Marked(Kind):
         try:
             entries = json.loads(cell) if isinstance(cell, str) else plain(cell)
             entries = [entries] if isinstance(entries, dict) else entries
-            return self.in_order([self._parse_mark(entry) for entry in entries])
+            return self.in_order([mark for mark in map(self._parse_mark, entries) if mark])
         except MalformedAnswer:
             raise
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
@@ -94,8 +94,9 @@ class Marked(Kind):
                 f"{str(cell)[:80]} is not a list of {self.noun[1]}, such as [{self.example}]."
             ) from error
 
-    def _parse_mark(self, entry: dict[str, Any]) -> Mark:
-        mark = self.parse_position(entry)
+    def _parse_mark(self, entry: dict[str, Any]) -> Mark | None:
+        if not (mark := self.parse_position(entry)):
+            return None
         name = plain(entry.get("label", entry.get("labels")))
         if name.__class__ is str:
             mark["label"] = name
@@ -111,7 +112,13 @@ class Marked(Kind):
             return marks
         if len(marks) > MOST_MARKS:
             raise MalformedAnswer(f"It has more than {MOST_MARKS:,} {self.noun[1]}.")
-        marks.sort(key=lambda mark: (self.sort_key(mark), str(mark.get("label"))))
+        marks.sort(
+            key=lambda mark: (
+                self.sort_key(mark),
+                str(mark.get("label")),
+                mark.get("item", mark.get("channel", 0)),
+            )
+        )
         return [marks[0], *(b for a, b in zip(marks, marks[1:], strict=False) if a != b)]
 
     def read(self, items: Sequence[Item], data: TaskData) -> Label | None:

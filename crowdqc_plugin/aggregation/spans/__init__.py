@@ -1,0 +1,1 @@
+"""Consensus on spans of text, by a sequence model."""

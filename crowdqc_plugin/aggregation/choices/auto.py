@@ -16,7 +16,7 @@ from crowdqc_plugin.aggregation.choices.skill import Skills, without_own_vote
 from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.answers import Flags, Floats, Label
 
-MOST_ROUNDS = 30
+MOST_ROUNDS = 12
 TOLERANCE = 5e-4
 EVEN = 0.1
 """Equal numbers of votes are a tie if their weights are this close, in log odds."""
@@ -50,17 +50,17 @@ class _Model:
         self.skills = Skills(ballots)
         self.habits = Habits(ballots) if isinstance(ballots.cells, Grid) else None
         # Few votes cannot tell a person's bias from a class's rarity, so skill keeps half the say.
-        self.skill_share = 1.5 / np.maximum(ballots.votes, 3)
+        self.skill_share = 1.5 / ballots.votes.clip(3, 15)
         self.sureness = sureness(ballots)
 
     def step(self, belief: Belief) -> Belief:
         ballots, clear = self.ballots, belief.clear
-        accuracy, elsewhere = self.skills.fit(belief.chances)
+        accuracy, elsewhere, pull = self.skills.fit(belief.chances)
         self.weight = ballots.vote_weight(elsewhere)
         del elsewhere
         self.scores = ballots.cells.tally(self.weight)
         if self.habits:
-            reading = self.habits.read(ballots.clamped(belief.chances), clear)
+            reading = self.habits.read(ballots.clamped(belief.chances), clear, pull)
             clear, self.confusion = reading.clear, reading.confusion
             rows = self.scores.reshape(clear.shape)
             rows *= self.skill_share

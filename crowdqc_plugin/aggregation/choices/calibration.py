@@ -10,34 +10,48 @@ import numpy as np
 from crowdqc_plugin.aggregation.choices.ballots import Ballots
 from crowdqc_plugin.answers import Floats
 
-OVERLAP = 0.2
+OVERLAP = 0.35
 """The correlation between two people's evidence on one task."""
 BEND = 2.5
 """The log odds beyond which more evidence counts for less and less."""
-SPREAD = 0.8
-"""How far off either guess may be, as the standard deviation of its logarithm."""
 
-_STEPS = np.linspace(-2.5, 2.5, 7)
+_STEPS = np.linspace(-3, 3, 9)
 _TRIALS = np.stack(np.meshgrid(_STEPS, _STEPS)).reshape(2, -1, 1)
+"""Shifts to try on gold, in standard deviations: of the shape, and of the final log odds."""
 
 
 def calibrate(ballots: Ballots, chances: Floats, scores: Floats, weight: Floats) -> Floats:
     """`scores` are the logarithms behind `chances`, and `weight` is each vote's log odds."""
     cells = ballots.cells
-    leads = cells.leaders(chances)
-    odds = _log_odds(ballots, scores)
-    # Guessers add little, so they hardly count among the votes that overlap.
-    voices = ballots.by_task(np.abs(weight)) ** 2 / (ballots.by_task(weight**2) + 1e-12)
-    others = np.maximum(voices - 1, 0)
-    pivot = np.log(min(ballots.width - 1, 2))
+    odds, others = _log_odds(ballots, scores), _other_voices(ballots, weight)
+    shifts: Floats = np.zeros((2, 1))
     tests = ballots.is_gold & (ballots.votes > 0)
-    hits = np.bincount(cells.task[ballots.accepted], leads[ballots.accepted], ballots.tasks)
-    right = hits[tests] / np.bincount(cells.task[leads], minlength=ballots.tasks)[tests]
-    trials = _honest(odds[tests], others[tests], pivot, _TRIALS).clip(1e-9, 1 - 1e-9)
-    fit = np.log(trials) @ right + np.log1p(-trials) @ (1 - right)
-    fit -= (_TRIALS**2).sum(axis=(0, 2)) / 2
-    shifts = np.average(_TRIALS, axis=1, weights=np.exp(fit - fit.max()))
-    return ballots.held_to(chances, _honest(odds, others, pivot, shifts))
+    # With three classes or more, even odds can be too sure. Only gold can show by how much.
+    pivot = np.log(min(2, ballots.width - 1)) * tests.sum() / (tests.sum() + 5)
+    if tests.any():
+        leads = cells.leaders(chances)
+        hits = np.bincount(cells.task[ballots.accepted], leads[ballots.accepted], ballots.tasks)
+        right = hits[tests] / np.bincount(cells.task[leads], minlength=ballots.tasks)[tests]
+        shifts = _learn_shifts(odds[tests], others[tests], right, pivot)
+    return ballots.held_to(chances, _honest(odds, others, shifts, pivot))
+
+
+def _learn_shifts(odds: Floats, others: Floats, right: Floats, pivot: float) -> Floats:
+    """The posterior mean, given which gold tasks the votes got `right`."""
+    fit = -(_TRIALS**2).sum(axis=(0, 2)) / 2
+    for start in range(0, len(odds), 1000):
+        part = slice(start, start + 1000)
+        stated = _honest(odds[part], others[part], _TRIALS, pivot).clip(1e-9, 1 - 1e-9)
+        fit += np.log(stated) @ right[part] + np.log1p(-stated) @ (1 - right[part])
+    return np.asarray(np.average(_TRIALS, axis=1, weights=np.exp(fit - fit.max())))
+
+
+def _other_voices(ballots: Ballots, weight: Floats) -> Floats:
+    """How many votes beyond the first carry a task's evidence. Guessers hardly count."""
+    odds = np.exp(weight)
+    evidence = weight * (odds - 1) / (odds + (ballots.width - 1))
+    voices = ballots.by_task(evidence) ** 2 / (ballots.by_task(evidence**2) + 1e-18)
+    return np.maximum(voices - 1, 0)
 
 
 def _log_odds(ballots: Ballots, scores: Floats) -> Floats:
@@ -50,9 +64,9 @@ def _log_odds(ballots: Ballots, scores: Floats) -> Floats:
     return -np.log(rest + (cells.reduce(np.add, level.astype(float)) - 1) + 1e-300)
 
 
-def _honest(odds: Floats, others: Floats, pivot: float, shifts: Floats) -> Floats:
+def _honest(odds: Floats, others: Floats, shifts: Floats, pivot: float) -> Floats:
     """The chance that the best class is right. Log odds below `-pivot` are left alone."""
-    overlap, bend = OVERLAP * np.exp(SPREAD * shifts[0]), BEND * np.exp(SPREAD * shifts[1])
+    overlap, bend = OVERLAP * np.exp(-0.3 * shifts[0]), BEND * np.exp(0.3 * shifts[0])
     lead = np.maximum(odds + pivot, 0)
-    earned = odds - lead + bend * np.arcsinh(lead / (1 + overlap * others) / bend)
-    return np.asarray(1 / (1 + np.exp(-earned)))
+    earned = bend * np.arcsinh(lead / (1 + overlap * others) / bend) * np.exp(0.25 * shifts[1])
+    return np.asarray(1 / (1 + np.exp(lead - odds - earned)))

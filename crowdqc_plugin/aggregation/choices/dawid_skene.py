@@ -63,14 +63,14 @@ def _many_classes(ballots: Ballots) -> Estimate:
     pairs, skills = Pairs(ballots), Skills(ballots)
 
     def score(chances: Floats) -> Floats:
-        accuracy = skills.fit(chances)[1][pairs.answer]
+        accuracy = skills.fit(chances).elsewhere[pairs.answer]
         stray = (1 - accuracy) / (ballots.width - 1)
         entry, row = (count - chances[pairs.cell] for count in pairs.count(chances))
         usual = CROWD_PULL * np.where(pairs.agrees, accuracy, stray)
         return pairs.total(np.log((entry + usual) / (row + CROWD_PULL) / stray))
 
     fit = fit_em(ballots, score)
-    accuracy = skills.fit(fit.chances)[0]
+    accuracy = skills.fit(fit.chances).accuracy
     beyond_chance = (accuracy * ballots.width - 1) / (ballots.width - 1)
     return replace(fit, worker_details={"accuracy": accuracy, "spammer_score": beyond_chance**2})
 

@@ -38,14 +38,14 @@ class Habits:
         self._shape = (ballots.width, ballots.tasks)
         self._teaches = _lesson_weights(ballots)
 
-    def read(self, chances: Floats, clear: Floats) -> Reading:
+    def read(self, chances: Floats, clear: Floats, skill_pull: float) -> Reading:
         """Learn from the chances so far, and score each task by what the other tasks taught."""
         links, width = self.links, self._shape[0]
         truth = chances.reshape(self._shape) * self._teaches
         on_clear = truth * clear
         counts, clear_counts = links.count(truth), links.count(on_clear)
         pull = CROWD_PULL + LASTING_PULL * counts.sum(axis=1, keepdims=True)
-        smoothed = counts + pull * _expected(counts)
+        smoothed = counts + pull * _expected(counts, skill_pull / 3)
         confusion = rates(smoothed)
         sizes, clear_sizes = truth.sum(axis=1), on_clear.sum(axis=1)
         del on_clear
@@ -73,14 +73,14 @@ def _lesson_weights(ballots: Ballots) -> Floats:
     return np.where(accepted > 1, 0, weights)
 
 
-def _expected(counts: Floats) -> Floats:
+def _expected(counts: Floats, slips_assumed: float) -> Floats:
     """The crowd's matrix, with its mistakes made as often as each person makes them."""
     width = len(counts)
     same = np.eye(width)
     seen = counts.sum(axis=1)
     crowd = rates(np.einsum("tlw,tw->tl", counts, 1 / (1 + seen / MOST_SAY)) + width * same + 1)
     slips = 1 - crowd.diagonal()
-    proneness = (seen.sum(axis=0) - counts.trace() + 2) / (slips @ seen + 2)
+    proneness = (seen.sum(axis=0) - counts.trace() + slips_assumed) / (slips @ seen + slips_assumed)
     wrong = np.outer(slips, proneness).clip(0.005, 0.95)
     expected = rates(crowd * (1 - same))[:, :, None] * wrong[:, None, :]
     expected[np.arange(width), np.arange(width)] = 1 - wrong

@@ -55,6 +55,22 @@ class Column:
     def take(self, rows: Ints | Flags) -> Self:
         return replace(self, codes=self.codes[rows])
 
+    def recoded(self, values: Iterable[Any]) -> Self:
+        """With each value replaced by its counterpart. Equal ones merge, and None is blank."""
+        new = self.of(values)
+        return replace(new, codes=np.append(new.codes, np.int32(-1))[self.codes])
+
+    def compact(self) -> Self:
+        """Without the values that no row holds, and the others in order of first use."""
+        first = np.full(len(self.values) + 1, len(self))
+        np.minimum.at(first, self.codes, np.arange(len(self)))
+        used = np.argsort(first[:-1])[: np.count_nonzero(first[:-1] < len(self))]
+        codes = np.full(len(first), -1, np.int32)
+        codes[used] = np.arange(len(used))
+        return replace(
+            self, codes=codes[self.codes], values=[self.values[i] for i in used.tolist()]
+        )
+
 
 Table: TypeAlias = Mapping[str, Column]
 
@@ -74,6 +90,9 @@ class Answers:
     label: Column
     confidence: Floats | None = None
     seconds: Floats | None = None
+    started: Floats | None = None
+    submitted: Floats | None = None
+    """Both in seconds since 1970, and NaN where the source does not say."""
 
     def __len__(self) -> int:
         return len(self.task)
@@ -87,6 +106,8 @@ class Answers:
             label=self.label.take(rows),
             confidence=None if self.confidence is None else self.confidence[rows],
             seconds=None if self.seconds is None else self.seconds[rows],
+            started=None if self.started is None else self.started[rows],
+            submitted=None if self.submitted is None else self.submitted[rows],
         )
 
     def in_order(self) -> Self:

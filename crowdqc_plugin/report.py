@@ -1,20 +1,27 @@
 """From a table of answers to tables of labels and annotators."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crowdqc_plugin.answers import Answers, Column, Gold, Table
-from crowdqc_plugin.assessment import STATUSES, assess
+from crowdqc_plugin.answers import Answers, Column, Gold
+from crowdqc_plugin.assessment import STATUSES, Assessment, assess
+from crowdqc_plugin.errors import CrowdqcError
+from crowdqc_plugin.formats.frames import frame_sheet, plain, plain_column
+from crowdqc_plugin.formats.names import IMPORTED
+from crowdqc_plugin.formats.notes import Notes
+from crowdqc_plugin.formats.sheets import Sheet
 from crowdqc_plugin.kinds import kind_named
 from crowdqc_plugin.kinds.base import Kind
 from crowdqc_plugin.results import Columns
 from crowdqc_plugin.rules import Rules
 from crowdqc_plugin.trust.estimate import estimate_trust, standing
-from crowdqc_plugin.votes import collect_votes
+from crowdqc_plugin.votes import Question, collect_votes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,58 +44,124 @@ class Report:
 
 
 def aggregate(
-    frame: "DataFrame", kind: str = "choice", method: str = "auto", gold: Any = None
+    frame: "DataFrame",
+    kind: str = "choice",
+    method: str = "auto",
+    gold: Any = None,
+    tolerance: float | None = None,
 ) -> Report:
     """Consensus labels and annotator trust from rows of `task`, `worker` and `label`.
 
     `gold` is `{task: label}`, a Series indexed by task, or rows of `task` and `label`.
+    Malformed answers are set aside with a warning.
     """
-    if gold is None:
-        known = None
-    elif hasattr(gold, "columns"):
-        known = _table(gold)
-    else:
-        known = {"task": Column.of(gold.keys()), "label": Column.of(v for _, v in gold.items())}
-    question = kind_named(kind)(method=method)
-    return report_on(question, *collect_votes(question, _table(frame), known))
+    question = kind_named(kind)(None, tolerance, method)
+    if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
+        raise CrowdqcError("The answers must be a pandas DataFrame of task, worker and label.")
+    extras = ("confidence", "seconds", "submitted")
+    table = _sheet("The answers", frame, ["task", "worker", *question.columns, *extras])
+    notes = Notes()
+    answers, known = collect_votes(question, table, _gold_sheet(gold, question), notes)
+    del table  # The fit needs the memory.
+    if not len(answers):
+        raise CrowdqcError("The frame has no answers.")
+    if notes.problems:
+        count = notes.left_out["malformed"]
+        warnings.warn(f"Malformed answers set aside: {count:,}. {notes.problems[0]}", stacklevel=2)
+    return report_on(question, answers, known, notes.lines())
 
 
-def report_on(kind: Kind, answers: Answers, gold: Gold) -> Report:
-    found = assess(kind, answers, gold, Rules())
-    fit, trust = found.consensus, estimate_trust(found.evidence)
-    confidence = zip(fit.labels, fit.confidence.round(6).tolist(), strict=True)
-    labels = {
-        "task": answers.tasks,
+def report_on(kind: Kind, answers: Answers, gold: Gold, notes: Sequence[str] = ()) -> Report:
+    return report_on_all({"": Question(kind, answers, gold)}, notes)
+
+
+def report_on_all(questions: Mapping[str, Question], notes: Sequence[str] = ()) -> Report:
+    """Questions that share their workers. With several, each label's row names its question."""
+    found = {name: assess(q.kind, q.answers, q.gold, Rules()) for name, q in questions.items()}
+    labels = {name: _labels(questions[name].kind, one) for name, one in found.items()}
+    several = len(found) > 1
+    details: dict[str, Sequence[Any]] = {}
+    tables: dict[str, Columns] = {}
+    told = list(notes)
+    for name, one in found.items():
+        prefix = f"{name}: " if several else ""
+        details |= {prefix + key: cells for key, cells in one.consensus.worker_details.items()}
+        tables |= {prefix + key: table for key, table in one.consensus.tables.items()}
+        told += [prefix + warning for warning in one.consensus.warnings]
+    main = _one_below_another(labels) if several else next(iter(labels.values()))
+    return Report(main, {**_annotators(list(found.values())), **details}, tables, tuple(told))
+
+
+def _labels(kind: Kind, found: Assessment) -> Columns:
+    fit = found.consensus
+    if kind.output:
+        return fit.tables[kind.output]
+    confidence = zip(fit.labels, fit.confidence.astype(float).round(6).tolist(), strict=True)
+    return {
+        "task": found.answers.tasks,
         "label": fit.labels,
         "confidence": [None if label is None else value for label, value in confidence],
         "votes": found.votes.tolist(),
-        "status": [STATUSES[code] for code in found.status.tolist()],
+        "status": Column(found.status, STATUSES).cells(),
         **fit.task_details,
     }
+
+
+def _annotators(found: Sequence[Assessment]) -> Columns:
+    workers = found[0].answers.workers
+    trust = estimate_trust(reduce(add, (one.evidence for one in found)))
+    proven = trust.proven & np.array([name != IMPORTED for name in workers], bool)
+    counts = (np.bincount(one.answers.worker, minlength=len(workers)) for one in found)
     numbers = {"trust": trust.mean, "low": trust.low, "high": trust.high}
-    annotators = {
-        "worker": answers.workers,
-        "answers": np.bincount(answers.worker, minlength=len(answers.workers)).tolist(),
+    return {
+        "worker": workers,
+        "answers": reduce(add, counts).tolist(),
         **{
-            name: [
-                v if ok else None
-                for v, ok in zip(values.round(4).tolist(), trust.proven, strict=True)
-            ]
-            for name, values in numbers.items()
+            name: [v if ok else None for v, ok in zip(some.round(4).tolist(), proven, strict=True)]
+            for name, some in numbers.items()
         },
-        "status": list(map(standing, trust.proven, trust.at_risk)),
-        **fit.worker_details,
+        "status": list(map(standing, proven, trust.at_risk & proven)),
     }
-    main = fit.tables[kind.output] if kind.output else labels
-    return Report(main, annotators, fit.tables, tuple(fit.warnings))
 
 
-def _table(frame: "DataFrame") -> Table:
-    cells = frame.astype(object).where(frame.notna(), None)
-    return {name: Column.of(cells[name].tolist()) for name in frame.columns}
+def _one_below_another(parts: Mapping[str, Columns]) -> Columns:
+    names = list(dict.fromkeys(name for part in parts.values() for name in part))
+    names.insert(1, "question")
+    columns: dict[str, list[Any]] = {name: [] for name in names}
+    for question, part in parts.items():
+        height = len(next(iter(part.values())))
+        for name, cells in columns.items():
+            cells.extend(part.get(name, [question if name == "question" else None] * height))
+    return columns
+
+
+def _sheet(name: str, frame: Any, wanted: Sequence[str]) -> Sheet:
+    """Crowd-Kit calls some kinds' labels by another name."""
+    sheet = frame_sheet(name, frame, wanted)
+    others = [] if "label" in sheet else ["text", "segmentation", "output", "true_label"]
+    other = next(iter(frame_sheet(name, frame, others).values()), None)
+    return sheet if other is None else Sheet(name, {**sheet, "label": other})
+
+
+def _gold_sheet(gold: Any, kind: Kind) -> Sheet | None:
+    if gold is None:
+        return None
+    if hasattr(gold, "columns"):
+        return _sheet("The gold", gold, ["task", *kind.columns])
+    if not hasattr(gold, "items"):
+        raise CrowdqcError("Gold must be {task: label}, a Series or a DataFrame.")
+    cells = {"task": gold.keys(), "label": (label for _, label in gold.items())}
+    return Sheet("The gold", {n: plain_column(Column.of(map(plain, c))) for n, c in cells.items()})
 
 
 def _frame(columns: Columns) -> "DataFrame":
-    from pandas import DataFrame  # Slow to import, and the command line never needs it.
+    import pandas  # Slow to import, and the command line never needs it.
 
-    return DataFrame(dict(columns))
+    # Left to itself, pandas makes the class 1 into 1.0, or None into NaN, beside a missing label.
+    gaps = {n for n in ("task", "label") if any(cell is None for cell in columns.get(n, ()))}
+    return pandas.DataFrame(
+        {
+            n: pandas.Series(cells, dtype=object if n in gaps else None)
+            for n, cells in columns.items()
+        }
+    )

@@ -1,26 +1,91 @@
+"""`crowdqc aggregate`: from a file of answers to labels and annotator trust."""
+
+import sys
+from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from crowdqc_plugin.formats.tables import read_table, write_table
-from crowdqc_plugin.kinds import kind_named
-from crowdqc_plugin.report import report_on
-from crowdqc_plugin.votes import collect_votes
+from crowdqc_plugin.cli import tell
+from crowdqc_plugin.cli.common import (
+    AsJson,
+    check_outputs,
+    load,
+    print_json,
+    progress,
+    reading_summary,
+    with_reader_options,
+)
+from crowdqc_plugin.formats.sources import Dataset, ReadOptions
+from crowdqc_plugin.formats.writing import replacing, style_of, write_stream
+from crowdqc_plugin.report import Report, report_on_all
+from crowdqc_plugin.results import Columns
 
 
+@with_reader_options
 def run(
-    answers: Annotated[Path, typer.Argument(help="Rows of task, worker and label.")],
-    kind: str = "choice",
-    method: str = "auto",
-    gold: Path | None = None,
-    output: Path = Path("labels.csv"),
-    annotators: Path | None = None,
+    answers: Annotated[
+        Path,
+        typer.Argument(help="A Label Studio export, a vendor's results, or a table of answers."),
+    ],
+    options: ReadOptions,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The labels, as .csv or .jsonl. Default: print CSV."),
+    ] = None,
+    annotators: Annotated[
+        Path | None, typer.Option(help="Each annotator's trust, as .csv or .jsonl.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Turn a file of answers into consensus labels and annotator trust."""
-    question = kind_named(kind)(method=method)
-    known = read_table(gold) if gold else None
-    report = report_on(question, *collect_votes(question, read_table(answers), known))
-    write_table(output, report.label_columns)
-    if annotators:
-        write_table(annotators, report.annotator_columns)
+    """Turn a file of answers into consensus labels and annotator trust.
+
+    Example: crowdqc aggregate answers.csv --gold gold.csv --output labels.csv
+    """
+    styles = {path: style_of(path) for path in (output, annotators) if path}
+    check_outputs([output, annotators], [answers, options.gold, options.config])
+    dataset = load(answers, options)
+    with progress("Fitting"):
+        report = report_on_all(dataset.questions)
+    tell(report.warnings)
+    tables = {output: report.label_columns, annotators: report.annotator_columns}
+    with progress("Writing"), ExitStack() as drafts:  # No file is replaced until both are written.
+        for path, style in styles.items():
+            stream = drafts.enter_context(replacing(path))
+            write_stream(stream, tables[path], style)
+            stream.flush()
+    summary = _summary(dataset, report)
+    if as_json:
+        print_json(summary if output else summary | {"labels": _records(report.label_columns)})
+        return
+    if not output:
+        write_stream(sys.stdout, report.label_columns, "csv")
+    tell([_in_words(summary)])
+
+
+def _summary(dataset: Dataset, report: Report) -> dict[str, Any]:
+    questions = dataset.questions
+    first = next(iter(questions.values())).answers
+    statuses = Counter(filter(None, report.label_columns.get("status", ())))
+    return {
+        **reading_summary(dataset),
+        "warnings": [*dataset.notes.warnings, *report.warnings],
+        "questions": {name: question.kind.name for name, question in questions.items()},
+        "tasks": len(first.tasks),
+        "annotators": len(first.workers),
+        "answers": sum(len(question.answers) for question in questions.values()),
+        "gold": sum(len(question.gold) for question in questions.values()),
+        "statuses": dict(sorted(statuses.items())),
+    }
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    counts = ", ".join(f"{name} {summary[name]:,}" for name in ("answers", "tasks", "annotators"))
+    statuses = ", ".join(f"{count:,} {name}" for name, count in summary["statuses"].items())
+    return f"Read as {summary['layout']}: {counts}." + (f" Labels: {statuses}." if statuses else "")
+
+
+def _records(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -1,24 +1,32 @@
-"""Read and write tables."""
+"""A table in any format. This is the one reader behind every command and the gold upload."""
 
-import csv
-import json
 from pathlib import Path
 
-from crowdqc_plugin.answers import Column, Table
-from crowdqc_plugin.results import Columns
+from crowdqc_plugin.formats.delimited import read_delimited
+from crowdqc_plugin.formats.files import File
+from crowdqc_plugin.formats.options import ReadOptions
+from crowdqc_plugin.formats.records import read_records, records_sheet
+from crowdqc_plugin.formats.sheets import Sheet
+from crowdqc_plugin.formats.writing import write_table
+
+__all__ = ["read_sheet", "read_table", "write_table"]
 
 
-def read_table(path: Path) -> Table:
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = list(map(json.loads, file) if path.suffix == ".jsonl" else csv.DictReader(file))
-    names = dict.fromkeys(name for row in rows for name in row)
-    return {n: Column.of(None if r.get(n) == "" else r.get(n) for r in rows) for n in names}
+def read_table(path: Path) -> Sheet:
+    """A file's columns under their own headers."""
+    return read_sheet(File(str(path), path), ReadOptions())
 
 
-def write_table(path: Path, columns: Columns) -> None:
-    rows = zip(*columns.values(), strict=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix == ".jsonl":
-            file.writelines(json.dumps(dict(zip(columns, r, strict=True))) + "\n" for r in rows)
-        else:
-            csv.writer(file).writerows([list(columns), *rows])
+def read_sheet(file: File, options: ReadOptions) -> Sheet:
+    # The two binary readers are loaded only for the files that need them.
+    if file.format == "workbook":
+        from crowdqc_plugin.formats.workbooks import read_workbook
+
+        return read_workbook(file, options.named_columns, options.sheet)
+    if file.format == "parquet":
+        from crowdqc_plugin.formats.arrow import read_parquet
+
+        return read_parquet(file)
+    if file.format == "json":
+        return records_sheet(file.name, read_records(file))
+    return read_delimited(file, options.named_columns)

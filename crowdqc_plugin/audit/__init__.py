@@ -1,0 +1,1 @@
+"""A quality audit of answers that were collected without crowdqc."""

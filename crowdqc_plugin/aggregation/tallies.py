@@ -12,6 +12,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 TIE = 1e-9
 """Closer than this is equal, so that the order of a sum cannot pick a winner."""
+SHARED = 0.1
+"""The share of an error's variance that all voters have in common, and no number averages out."""
 
 
 def total(group: Ints, values: Any, size: int) -> Floats:

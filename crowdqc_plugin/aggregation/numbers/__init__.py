@@ -5,23 +5,25 @@ from dataclasses import replace
 import numpy as np
 
 from crowdqc_plugin.aggregation.convergence import settle
+from crowdqc_plugin.aggregation.numbers.agreement import agreement
 from crowdqc_plugin.aggregation.numbers.estimates import Readings, chance_between, fit_estimates
-from crowdqc_plugin.aggregation.numbers.exact import fit_exact, often_alike
+from crowdqc_plugin.aggregation.numbers.exact import fit_exact
 from crowdqc_plugin.aggregation.numbers.scale import Scale, allowance
 from crowdqc_plugin.aggregation.tallies import by_worker, means, medians, total
 from crowdqc_plugin.answers import Answers, Floats, Gold
 from crowdqc_plugin.results import Consensus
 
 METHODS = ("auto", "robust", "gaussian", "median", "mean")
+COPIED = 0.25
+"""From this much exact agreement on, the numbers are counted or copied and not estimated."""
 
 
 def fit_numbers(answers: Answers, gold: Gold, tolerance: float | None, method: str) -> Consensus:
     """A `tolerance` of None is a share of each truth. See `scale.allowance`."""
     values = np.array(answers.label.values, float)[answers.label.codes]
     fit = _estimated(answers, values, gold, tolerance, method)
-    if method == "auto" and often_alike(answers, values):
-        exact = fit_exact(answers, values, gold, tolerance)
-        fit = replace(exact, worker_details={**fit.worker_details, **exact.worker_details})
+    if method == "auto" and agreement(answers.task, values) >= COPIED:
+        fit = _joined(fit_exact(answers, values, gold, tolerance), fit, tolerance)
     return replace(fit, labels=[None if x is None or x != x else plain(x) for x in fit.labels])
 
 
@@ -46,6 +48,18 @@ def gaussian(answers: Answers, values: Floats) -> Floats:
         return total(task, weight * (values - bias), tasks) / mass
 
     return settle(step, start).state
+
+
+def _joined(exact: Consensus, estimated: Consensus, tolerance: float | None) -> Consensus:
+    """The exact labels, which answers that are near them also support."""
+    labels = np.array(exact.labels)
+    alike = np.abs(labels - np.array(estimated.labels)) <= allowance(labels, tolerance) / 2
+    return replace(
+        exact,
+        confidence=np.maximum(exact.confidence, estimated.confidence * alike),
+        credit=np.maximum(exact.credit, estimated.credit),
+        worker_details={**estimated.worker_details, **exact.worker_details},
+    )
 
 
 def _estimated(

@@ -3,22 +3,11 @@
 import numpy as np
 
 from crowdqc_plugin.aggregation.hierarchy.steps import fit_steps
+from crowdqc_plugin.aggregation.numbers.agreement import windows
 from crowdqc_plugin.aggregation.numbers.scale import allowance
 from crowdqc_plugin.aggregation.tallies import TIE, by_worker, on_gold, pair_up, total
-from crowdqc_plugin.answers import Answers, Floats, Gold, Ints
+from crowdqc_plugin.answers import Answers, Floats, Gold
 from crowdqc_plugin.results import Consensus
-
-COPIED = 0.25
-"""How much more often than by luck two people must give the same number."""
-
-
-def often_alike(answers: Answers, values: Floats) -> bool:
-    """Whether exact agreement, corrected for chance as in Fleiss's kappa, reaches `COPIED`."""
-    code = np.unique(values, return_inverse=True)[1]
-    pairs, alike = _pairs(answers.task), _pairs(pair_up(answers.task, code)[2])
-    strangers = len(values) * (len(values) - 1) - pairs
-    luck = (_pairs(code) - alike) / max(strangers, 1)
-    return pairs > 0 and alike / pairs - luck >= COPIED * (1 - luck)
 
 
 def fit_exact(answers: Answers, values: Floats, gold: Gold, tolerance: float | None) -> Consensus:
@@ -37,7 +26,7 @@ def fit_exact(answers: Answers, values: Floats, gold: Gold, tolerance: float | N
 
     # If the truth is none of the numbers given, it is as likely to be near one as another.
     unseen = (1 - seen[task]) * total(cell, None, len(task)) / votes[task]
-    first, last = _within(task, distinct, number, tolerance)
+    first, last = windows(task, number, distinct, allowance(distinct, tolerance))
     running = np.append(0, np.cumsum(chance + unseen / 2))
     near = np.clip(running[last] - running[first], 0, 1)
 
@@ -58,19 +47,3 @@ def fit_exact(answers: Answers, values: Floats, gold: Gold, tolerance: float | N
         worker_details={"exact_rate": by_worker(answers, walks.skill)},
         warnings=walks.warnings,
     )
-
-
-def _pairs(group: Ints) -> int:
-    sizes = np.bincount(group)
-    return int(sizes @ (sizes - 1))
-
-
-def _within(
-    task: Ints, distinct: Floats, number: Ints, tolerance: float | None
-) -> tuple[Ints, Ints]:
-    """For each of a task's sorted numbers, the range of those that match it."""
-    slack, start = allowance(distinct, tolerance), task * len(distinct)
-    low = np.searchsorted(distinct, distinct - slack)
-    high = np.searchsorted(distinct, distinct + slack, side="right")
-    keys = start + number
-    return np.searchsorted(keys, start + low[number]), np.searchsorted(keys, start + high[number])

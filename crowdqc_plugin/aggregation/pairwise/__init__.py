@@ -30,7 +30,7 @@ def fit_pairs(answers: Answers, gold: Gold, method: str) -> Consensus:
     duels = _duels(bouts, len(names))
     fit = fit_crowd_bt(duels, trust_all=method == "bradley-terry")
     score, honesty = fit.state
-    verdicts = judge(bouts, score)
+    verdicts = judge(bouts, score, honesty)
     wins = total(duels.winner, duels.weight, duels.items)
     met = wins + total(duels.loser, duels.weight, duels.items)
     odds = verdicts.odds

@@ -27,6 +27,11 @@ class Duels:
     """The last two count each person's answers to gold."""
 
 
+def meant(wins: Floats, honesty: Floats) -> Floats:
+    """The chance that the item which a person picked is the one that seemed better to them."""
+    return honesty * wins / np.maximum(honesty * wins + (1 - honesty) * (1 - wins), 1e-300)
+
+
 def fit_crowd_bt(duels: Duels, trust_all: bool = False) -> Settled[tuple[Floats, Floats]]:
     """The items' scores, and how often each person reports what they see and not the reverse.
 
@@ -39,17 +44,17 @@ def fit_crowd_bt(duels: Duels, trust_all: bool = False) -> Settled[tuple[Floats,
     def step(state: tuple[Floats, Floats, Floats]) -> tuple[Floats, Floats, Floats]:
         score, honesty, speed = state
         wins, honest = expit(score[winner] - score[loser]), honesty[worker]
-        meant = weight * honest * wins / (honest * wins + (1 - honest) * (1 - wins))
-        push, bend = meant - weight * wins, weight * wins * (1 - wins)
+        sincere = weight * meant(wins, honest)
+        push, bend = sincere - weight * wins, weight * wins * (1 - wins)
         lean = np.tanh(score / 2)
         slope = total(winner, push, items) - total(loser, push, items) - PULL * lean
         # Twice the diagonal bounds the curvature, so that all items can move at once.
         curve = 2 * (total(winner, bend, items) + total(loser, bend, items)) + PULL / 2
         move = slope / curve
-        # Nesterov-like momentum, dropped whenever it points uphill.
+        # Momentum, which is dropped whenever it points the wrong way.
         speed = move + (0.9 * speed if slope @ speed > 0 else 0)
         if not trust_all:
-            honesty = (total(worker, meant, people) + duels.passed + 2) / (seen + 3)
+            honesty = (total(worker, sincere, people) + duels.passed + 2) / (seen + 3)
         return score + speed, honesty, speed
 
     start = np.zeros(items), np.full(people, 1 if trust_all else 0.9), np.zeros(items)

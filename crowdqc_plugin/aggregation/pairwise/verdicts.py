@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, log_expit, logit
 
 from crowdqc_plugin.aggregation.convergence import settle
+from crowdqc_plugin.aggregation.pairwise.crowd_bt import meant
 from crowdqc_plugin.aggregation.tallies import shrunk, total
 from crowdqc_plugin.answers import Answers, Flags, Floats, Ints
 
@@ -43,9 +44,9 @@ class Verdicts:
     warnings: list[str]
 
 
-def judge(bouts: Bouts, score: Floats) -> Verdicts:
+def judge(bouts: Bouts, score: Floats, honesty: Floats) -> Verdicts:
     worker, people = bouts.answers.worker, len(bouts.answers.workers)
-    prior, side, bout = _from_elsewhere(bouts, score), bouts.side, bouts.bout
+    prior, side, bout = _from_elsewhere(bouts, score, honesty), bouts.side, bouts.bout
     decided = side != 0
     golden = ~np.isnan(bouts.gold)
     telling = decided & ((bouts.tally(decided) > 1) | (prior != 0) | golden)[bout]
@@ -59,7 +60,10 @@ def judge(bouts: Bouts, score: Floats) -> Verdicts:
             golden[bout], bouts.gold[bout] == side, expit(odds_given(skill)[bout] * side)
         )
         hits = total(worker, right * telling, people)
-        return np.clip(shrunk(hits, trials, usual=0.85, weight=6), 0.05, 0.99)
+        skill = shrunk(hits, trials, usual=0.85, weight=6)
+        # A crowd that is mostly wrong would explain the votes as well, with every label reversed.
+        lift = max(0, 0.55 - (skill @ trials + 0.55) / (trials.sum() + 1))
+        return np.clip(skill + lift, 0.05, 0.99)
 
     fit = settle(step, np.full(people, 0.8), tolerance=1e-4)
     odds, say = odds_given(fit.state), logit(fit.state)[worker] * side
@@ -70,12 +74,14 @@ def judge(bouts: Bouts, score: Floats) -> Verdicts:
     return Verdicts(odds, clear * expit(odds) + (1 - clear) / 2, credit, fit.warnings)
 
 
-def _from_elsewhere(bouts: Bouts, score: Floats) -> Floats:
+def _from_elsewhere(bouts: Bouts, score: Floats, honesty: Floats) -> Floats:
     """Each bout's log odds by one Newton step for its two items that leaves the bout out."""
-    votes = bouts.tally(None)
-    wins = expit(score[bouts.first] - score[bouts.second])
-    bend = np.tile(votes * wins * (1 - wins), 2)
-    push = (bouts.tally(bouts.side) + votes) / 2 - votes * wins
+    wins = expit(score[bouts.first] - score[bouts.second])[bouts.bout]
+    side = np.where(np.isnan(bouts.gold)[bouts.bout], bouts.side, bouts.gold[bouts.bout])
+    honest = np.where(np.isnan(bouts.gold)[bouts.bout], honesty[bouts.answers.worker], 1)
+    for_first, for_second = meant(wins, honest), 1 - meant(1 - wins, honest)
+    push = bouts.tally(((1 + side) * for_first + (1 - side) * for_second) / 2 - wins)
+    bend = np.tile(bouts.tally(wins * (1 - wins)), 2)
     item = np.append(bouts.first, bouts.second)
     pull = bend * score[item] + np.append(push, -push)
     precision = total(item, bend, len(score))[item] - bend + 0.25

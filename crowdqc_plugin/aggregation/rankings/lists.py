@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from crowdqc_plugin.aggregation.tallies import codes_of, pair_up, total
-from crowdqc_plugin.answers import Answers, Floats, Gold, Ints
+from crowdqc_plugin.answers import Answers, Flags, Floats, Gold, Ints
 
 MOST_STRIDES = 8
 
@@ -50,7 +50,7 @@ class Lists:
         """How many items each task has."""
         return np.bincount(self.task, minlength=len(self.answers.tasks))
 
-    def per_answer(self, values: Floats) -> Floats:
+    def per_answer(self, values: Floats | Flags) -> Floats:
         return total(self.row, values, len(self.length))
 
     def per_cell(self, values: Floats | None) -> Floats:

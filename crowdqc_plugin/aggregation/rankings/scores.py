@@ -11,11 +11,11 @@ from scipy.special import ndtr, ndtri
 
 from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.aggregation.rankings.lists import Lists, some_pairs
-from crowdqc_plugin.aggregation.tallies import few_enough, means, slip_moments, total
+from crowdqc_plugin.aggregation.tallies import SHARED, few_enough, means, slip_moments, total
 from crowdqc_plugin.answers import Floats, Ints
 
-LIST_PRIOR, PERSON_PRIOR = 12, 10
-"""How many places it takes to half believe a list's own agreement, and a person's."""
+LIST_PRIOR, PERSON_PRIOR, TASK_PRIOR = 12, 10, 50
+"""How many places it takes to half believe a list's own agreement, a person's and a task's."""
 PULL = 0.1
 """The weight that draws each score toward the middle."""
 
@@ -38,7 +38,9 @@ def fit_scores(lists: Lists) -> Scores:
     reading = ndtri((lists.place + 0.625) / (lists.length[row] + 0.25))
     power = lists.per_answer(reading**2)
     golden = ~np.isnan(lists.gold)[cell]
-    has_gold = (lists.per_answer(golden * 1.0) == lists.length)[row]
+    has_gold = (lists.per_answer(golden) == lists.length)[row]
+    overlap = lists.per_answer((lists.per_cell(None)[cell] > 1) | has_gold)
+    comparable = overlap > 1
     partial = bool((lists.length < lists.sizes[answers.task]).any())
 
     def pooled(score: Floats, weight: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -50,21 +52,27 @@ def fit_scores(lists: Lists) -> Scores:
 
     def agreement_with(others: Floats) -> Floats:
         yardstick = lists.centred(np.where(has_gold, lists.gold[cell], others))
-        length = np.sqrt(power * lists.per_answer(yardstick**2))
-        return lists.per_answer(yardstick * reading) / np.where(length > 1e-9, length, np.nan)
+        # Others who cancel each other out say nothing, and not something at random.
+        length = np.sqrt(power * (lists.per_answer(yardstick**2) + 0.02 * power))
+        return lists.per_answer(yardstick * reading) / np.where(comparable, length, np.nan)
 
     def step(state: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         score, _, others, _ = pooled(*state)
         score -= means(lists.task, score, len(answers.tasks))[lists.task]
         return score, (state[1] + _weights(lists, agreement_with(others))) / 2
 
+    def size_of(state: tuple[Floats, Floats]) -> Floats:
+        # A task whose lists are evenly matched can creep on for long, and changes nothing else.
+        return np.array([np.abs(part).sum() / max(1, len(part)) for part in state])
+
     start = np.zeros(len(lists.task)), np.ones(len(answers))
-    fit = settle(step, start, lambda state: state[0], tolerance=1e-3)
+    fit = settle(step, start, size_of, tolerance=1e-4)
     weight = fit.state[1]
     score, mass, others, value = pooled(*fit.state)
     noise = _noise(lists, weight[row], value - score[cell], mass)
-    others_doubt = noise[lists.task][cell] / (mass[cell] - weight[row])
-    doubt = noise[lists.task] / mass
+    shared = SHARED * lists.per_cell(None) / mass
+    others_doubt = noise[lists.task][cell] * (1 / (mass[cell] - weight[row]) + shared[cell])
+    doubt = noise[lists.task] * (1 / mass + shared)
     return Scores(score, doubt, others, others_doubt, agreement_with(others), fit.warnings)
 
 
@@ -75,9 +83,8 @@ def _weights(lists: Lists, agreement: Floats) -> Floats:
     places = np.where(np.isnan(agreement), 0, lists.length - 1)
     agreement = np.nan_to_num(agreement)
     crowd = (places @ agreement + 0.7) / (places.sum() + 1)
-    usual = ((total(task, places * agreement, tasks) + crowd) / (total(task, places, tasks) + 1))[
-        task
-    ]
+    on_task = total(task, places * agreement, tasks) + TASK_PRIOR * crowd
+    usual = (on_task / (total(task, places, tasks) + TASK_PRIOR))[task]
     edge = places * (agreement - usual)
     elsewhere = total(worker, places, people)[worker] - places
     expected = usual + (total(worker, edge, people)[worker] - edge) / (elsewhere + PERSON_PRIOR)

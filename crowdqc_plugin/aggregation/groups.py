@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import betainc
 
+from crowdqc_plugin.aggregation.tallies import highest, shown
 from crowdqc_plugin.answers import Flags, Floats, Ints
 
 _DIGITS = 8  # Scores that differ only by the order of a sum are equal.
@@ -13,8 +14,7 @@ def leaders(group: Ints, score: Floats, groups: int) -> tuple[Ints, Flags]:
 
     Of tied members the first leads.
     """
-    top = np.full(groups, -np.inf)
-    np.maximum.at(top, group, score)
+    top = highest(group, score, groups)
     level = np.flatnonzero(score >= top[group] - 10.0**-_DIGITS)
     led, first, sharing = np.unique(group[level], return_index=True, return_counts=True)
     leader, tied = np.full(groups, -1), np.zeros(groups, bool)
@@ -47,7 +47,4 @@ def chance_within(group: Ints, risk: Floats, allowed: Floats) -> Floats:
 
 def reported(values: Floats, known: Flags | bool = True) -> list[float | None]:
     """A column for output, blank where the value is not known."""
-    column: list[float | None] = (values.round(4) + 0.0).astype(object).tolist()
-    for index in np.flatnonzero(~np.broadcast_to(known, values.shape)).tolist():
-        column[index] = None
-    return column
+    return shown(np.where(known, values, np.nan))

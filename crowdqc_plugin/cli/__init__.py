@@ -23,6 +23,9 @@ COMMANDS = {
     "aggregate": ("crowdqc_plugin.cli.aggregate", "Turn a file of answers into labels and trust."),
     "simulate": ("crowdqc_plugin.cli.simulate", "Replay answers to see what a budget would save."),
     "audit": ("crowdqc_plugin.cli.audit", "Write a quality report on an export or a project."),
+    "map": ("crowdqc_plugin.cli.map", "Cluster and rank outputs from votes on pairs."),
+    "vocabulary": ("crowdqc_plugin.cli.vocabulary", "Make a vocabulary test for translators."),
+    "screen": ("crowdqc_plugin.cli.screen", "Rank translators from a vocabulary test."),
 }
 
 

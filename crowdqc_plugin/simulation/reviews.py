@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from math import sqrt
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class SimulatedReviews:
 
     def _draw(self, spread: float, *shape: int) -> Floats:
         if self.crowd.heavy_tails:
-            return spread * self._rng.standard_t(3, shape) / np.sqrt(3)
+            return spread / sqrt(3) * self._rng.standard_t(3, shape)
         return self._rng.normal(0, spread, shape)
 
     def _distinct(self, people: int, rows: int, each: int) -> Ints:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from crowdqc_plugin.aggregation.reviews.outputs import Outputs
-from crowdqc_plugin.aggregation.tallies import total
+from crowdqc_plugin.aggregation.tallies import means, total
 from crowdqc_plugin.answers import Floats, Ints
 
 
@@ -51,7 +51,7 @@ class Effects:
         known, pulled = (total(owner, x, len(self.mean)) for x in (precision, pull))
         variance = 1 / (known + prior)
         mean, elsewhere = pulled * variance, 1 / (known[owner] - precision + prior)
-        spread = self.spread.given(mean @ mean, known @ variance)
+        spread = self.spread.given(float(mean @ mean), float(known @ variance))
         return type(self)(
             owner, spread, mean, variance, (pulled[owner] - pull) * elsewhere, elsewhere
         )
@@ -93,7 +93,7 @@ class Qualities:
         ability = ability.given(*blurred(precision, pull, mean, variance))
         mean, variance = mean + ability.mean_elsewhere, variance + ability.variance_elsewhere
         seen, surprise = blurred(precision, pull, mean, variance)
-        spread = self.luck.given(luck**2 * (surprise @ surprise), luck * seen.sum())
+        spread = self.luck.given(luck**2 * float(surprise @ surprise), luck * seen.sum())
         after = (mean + variance * surprise, variance / (1 + precision * variance))
         return type(self)(self.outputs, ability, ease, spread, *after)
 
@@ -106,4 +106,4 @@ class Qualities:
     def contrasts(self) -> Floats:
         """Each quality less its task's mean, which is all that the choice of a winner needs."""
         outputs = self.outputs
-        return self.mean - (outputs.by_task(self.mean) / outputs.by_task().clip(1))[outputs.task]
+        return self.mean - means(outputs.task, self.mean, outputs.tasks)[outputs.task]

@@ -14,6 +14,7 @@ from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.aggregation.reviews.abilities import Qualities
 from crowdqc_plugin.aggregation.reviews.outputs import Outputs, Posterior, Scores
 from crowdqc_plugin.aggregation.reviews.reviewers import Reviews, next_types
+from crowdqc_plugin.aggregation.tallies import total
 from crowdqc_plugin.answers import Flags, Floats, Ints
 
 # Types of reviewer: how often they look, and how often they pick the left when they do not.
@@ -55,9 +56,14 @@ def fit_comparing(outputs: Outputs, duels: Duels) -> Posterior:
         "reliability": _LOOKS @ state.types,
     }
     scores = Scores(state.quality.mean, state.quality.ability.mean, reviewers, fit.warnings)
-    times_seen = np.bincount(np.concatenate([duels.winner, duels.loser]))
+    compared = np.concatenate([duels.winner, duels.loser])
+    # Comparisons tie a task's n qualities together, which sharpens their differences by n/(n-1).
+    rivals = (outputs.by_task() - 1).clip(1)[outputs.task]
+    tied = total(compared, state.precision.ravel(), len(outputs)) / rivals
+    variance = 1 / (1 / state.quality.variance + tied)
+    times_seen = np.bincount(compared)
     shared = (times_seen[duels.winner] > 1) | (times_seen[duels.loser] > 1)
-    return Posterior(scores, state.quality.variance, 1.0, np.where(shared, state.credit, np.nan))
+    return Posterior(scores, variance, 1.0, np.where(shared, state.credit, np.nan))
 
 
 class _Model:
@@ -82,7 +88,7 @@ class _Model:
         precision = (state.precision + bend / kept) / 2
         pull = (state.pull + (_SIDES * slope / spread + mean * bend) / kept) / 2
         evidence = (
-            np.bincount(self.pair.ravel(), x.ravel(), len(self.outputs)) for x in (precision, pull)
+            total(self.pair.ravel(), x.ravel(), len(self.outputs)) for x in (precision, pull)
         )
         quality = state.quality.given(*evidence)
         return _State(quality, precision, pull, types, ndtr(lead / np.sqrt(doubt)))

@@ -85,7 +85,7 @@ class _Model:
     def __init__(self, outputs: Outputs, reviews: Grading, grade: Floats) -> None:
         self.outputs, self.reviews, self.grade = outputs, reviews, grade
         self.count = reviews.by_worker()
-        # Careless grades centre on a level of the reviewer's own, which may be far from the crowd's.
+        # Careless grades centre on a level of the reviewer's own, maybe far from the crowd's.
         self.careless = self._evidence(grade, _NOISE[:, None], 1.0)
 
     def step(self, state: _State) -> _State:
@@ -115,4 +115,5 @@ class _Model:
         summed, squares = self.reviews.by_worker(miss), self.reviews.by_worker(miss**2)
         pooled = noise + self.count * spread
         misfit = (squares - spread * summed**2 / pooled) / noise
-        return -(misfit + (self.count - 1) * np.log(noise) + np.log(pooled)) / 2
+        fit: Floats = -(misfit + (self.count - 1) * np.log(noise) + np.log(pooled)) / 2
+        return fit

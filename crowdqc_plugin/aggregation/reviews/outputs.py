@@ -6,7 +6,9 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from crowdqc_plugin.aggregation.tallies import total
 from crowdqc_plugin.answers import Answers, Floats, Gold, Ints
+from crowdqc_plugin.errors import CrowdqcError
 
 Authors: TypeAlias = Mapping[Any, Iterable[Any]]
 """Who wrote an output for each task, by the task's name."""
@@ -30,6 +32,8 @@ class Outputs:
         cls, answers: Answers, fields: Sequence[str], gold: Gold, written: Authors
     ) -> tuple[Self, Ints]:
         """The outputs, and for each of `fields` the output that each review names there."""
+        if any(isinstance(label, dict) for accepted in gold.values() for label in accepted):
+            raise CrowdqcError("Gold for reviews names a task's best author, and holds no review.")
         values = answers.label.values
         task_code = {name: code for code, name in enumerate(answers.tasks)}
         listed = [(task_code[t], a) for t, some in written.items() if t in task_code for a in some]
@@ -44,7 +48,7 @@ class Outputs:
             task * size + code[author]
             for task, accepted in gold.items()
             for author in accepted
-            if not isinstance(author, dict) and author in code
+            if author in code
         ]
         lead = np.isin(keys, best) * _GOLD_LEAD
         outputs = cls(authors, len(answers.tasks), keys // size, keys % size, lead)
@@ -57,10 +61,10 @@ class Outputs:
         return [self.authors[code] for code in self.author[outputs].tolist()]
 
     def by_author(self, values: Floats | None = None) -> Floats:
-        return np.bincount(self.author, values, len(self.authors)).astype(float)
+        return total(self.author, values, len(self.authors))
 
     def by_task(self, values: Floats | None = None) -> Floats:
-        return np.bincount(self.task, values, self.tasks).astype(float)
+        return total(self.task, values, self.tasks)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from crowdqc_plugin.aggregation.groups import chance_within, leaders, reported
+from crowdqc_plugin.aggregation.tallies import total
 from crowdqc_plugin.aggregation.text.alignment import (
     NOTHING,
     Grid,
@@ -11,7 +12,7 @@ from crowdqc_plugin.aggregation.text.alignment import (
     align,
     split_lines,
 )
-from crowdqc_plugin.aggregation.text.credit import anyone_right, credit_from_others
+from crowdqc_plugin.aggregation.text.credit import credit_from_others, pass_rates
 from crowdqc_plugin.aggregation.text.median import central_line, median_line
 from crowdqc_plugin.aggregation.text.voting import Beliefs, GoldErrors, vote
 from crowdqc_plugin.aggregation.text.words import word_errors, words
@@ -34,8 +35,7 @@ def fit_text(answers: Answers, gold: Gold, tolerance: float, always_whole: bool)
     fit = vote(free, grid, known, draft)
 
     weight = fit.state.weight()[free.worker]
-    settled = reworded[grid.option_task] & (grid.option_word == grid.slot_word[grid.option_slot])
-    winner = leaders(grid.option_slot, fit.state.chance + settled, len(grid.slot_task))[0]
+    winner = _winners(grid, fit.state, reworded)
     tied = leaders(grid.option_slot, fit.state.chance, len(grid.slot_task))[1]
     kept = _spoken(grid, winner, tasks)
     allowed = tolerance * np.bincount(grid.option_task[kept], minlength=tasks) * ~tokens.whole
@@ -47,7 +47,9 @@ def fit_text(answers: Answers, gold: Gold, tolerance: float, always_whole: bool)
     variant = (spread * ~tokens.whole)[grid.slot_task]
     risk = np.clip((1 - variant) * (1 - fit.state.chance[winner]) + variant * dissent, 0, 1)
     confidence = chance_within(grid.slot_task, risk, allowed)
-    confidence = np.minimum(confidence, anyone_right(free, credit[~on_gold]))
+    lone = free.votes()[free.task] == 1
+    confidence[free.task[lone]] = pass_rates(free, credit[~on_gold])[free.worker[lone]]
+    confidence[free.votes() == 0] = 0
     labels = _write_out(free, tokens, grid, kept, weight)
     for task in np.unique(answers.task[on_gold]).tolist():
         labels[task], confidence[task] = gold[task][0], 1
@@ -73,7 +75,7 @@ def _draft(
     grid = align(answers, tokens, [central_line(lines, [1] * len(lines)) for lines in given])
     beliefs = vote(answers, grid, known, None).state
     weight = beliefs.weight()[answers.worker]
-    winner = leaders(grid.option_slot, beliefs.chance, len(grid.slot_task))[0]
+    winner = _winners(grid, beliefs, np.zeros(tasks, bool))
     kept = _spoken(grid, winner, tasks)
     backbones = split_lines(grid.option_word[kept], grid.option_task[kept], tasks)
     reworded = (_dissent(grid, winner, weight, tasks)[1] > _REWORDED) & ~tokens.whole
@@ -81,6 +83,13 @@ def _draft(
     for task in np.flatnonzero(reworded).tolist():
         backbones[task] = median_line(backbones[task], given[task], weight[spans[task]].tolist())
     return backbones, reworded, beliefs
+
+
+def _winners(grid: Grid, beliefs: Beliefs, settled: Flags) -> Ints:
+    """The backbone wins on `settled` tasks, and wins ties, so that those splice nothing."""
+    on_backbone = grid.option_word == grid.slot_word[grid.option_slot]
+    score = beliefs.chance + on_backbone * np.where(settled, 1, 1e-6)[grid.option_task]
+    return leaders(grid.option_slot, score, len(grid.slot_task))[0]
 
 
 def _dissent(grid: Grid, winner: Ints, weight: Floats, tasks: int) -> tuple[Floats, Floats]:
@@ -120,7 +129,7 @@ def _write_out(
     pairs, pair = np.unique(
         grid.token_option[backing] * size + tokens.spelling[backing], return_inverse=True
     )
-    support = np.bincount(pair, weight[tokens.row[backing]])
+    support = total(pair, weight[tokens.row[backing]], len(pairs))
     favourite = leaders(pairs // size, support, len(grid.option_slot))[0]
     lines = split_lines(pairs[favourite[kept]] % size, grid.option_task[kept], len(answers.tasks))
     return ["".join(map(tokens.spellings.__getitem__, line)).strip() or None for line in lines]

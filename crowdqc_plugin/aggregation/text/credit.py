@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from crowdqc_plugin.aggregation.groups import chance_within, rivals
+from crowdqc_plugin.aggregation.tallies import shrunk, total
 from crowdqc_plugin.aggregation.text.alignment import Grid, Tokens
 from crowdqc_plugin.aggregation.text.words import SLIP, is_close, is_slip
 from crowdqc_plugin.answers import Answers, Flags, Floats, Ints
@@ -16,7 +17,7 @@ def credit_from_others(
 ) -> Floats:
     """The chance that each answer is within tolerance of what the others alone would choose."""
     cast = weight[grid.vote_row]
-    tally = np.bincount(grid.vote_option, cast)
+    tally = total(grid.vote_option, cast, len(grid.option_slot))
     rival = rivals(grid.option_slot, tally, len(grid.slot_task))
     cost = _costs(tokens.vocabulary, grid, rival, tokens.whole[grid.option_task], tolerance)
     friends, foes = tally[grid.vote_option] - cast, tally[rival][grid.vote_option]
@@ -43,13 +44,8 @@ def _costs(
     return cost
 
 
-def anyone_right(answers: Answers, credit: Floats) -> Floats:
-    """A ceiling on confidence. Errors come in runs, which a model of single words cannot see."""
-    judged = ~np.isnan(credit)
-    failed, seen = (
-        np.bincount(answers.worker[judged], count, len(answers.workers))
-        for count in (1 - credit[judged], None)
-    )
-    crowd = (failed.sum() + 1) / (seen.sum() + 4)
-    failure = (failed + 4 * crowd) / (seen + 4)
-    return -np.expm1(np.bincount(answers.task, np.log(failure)[answers.worker], len(answers.tasks)))
+def pass_rates(answers: Answers, credit: Floats) -> Floats:
+    """For each worker. Errors come in runs, so this foretells a lone answer better than words do."""
+    judged, workers = ~np.isnan(credit), len(answers.workers)
+    passed, seen = (total(answers.worker[judged], x, workers) for x in (credit[judged], None))
+    return shrunk(passed, seen, usual=0.75, weight=4)

@@ -32,13 +32,17 @@ def median_line(start: Line, lines: Sequence[Line], weights: Sequence[float]) ->
             + line[there : there + (edit != "delete")]
             + start[here + (edit != "insert") :]
             for line in sources
-            for edit, here, there in Levenshtein.editops(start, line).as_list()
+            for edit, here, there in _edits(start, line)
         }
         closest = _closest([start, *sorted(edited - {()})], lines, weights)
         if closest == start:
             break
         start = closest
     return start
+
+
+def _edits(start: Line, line: Line) -> list[tuple[str, int, int]]:
+    return [(edit.tag, edit.src_pos, edit.dest_pos) for edit in Levenshtein.editops(start, line)]
 
 
 def _best_backed(lines: Sequence[Line], weights: Sequence[float]) -> tuple[list[Line], list[float]]:
@@ -51,4 +55,4 @@ def _best_backed(lines: Sequence[Line], weights: Sequence[float]) -> tuple[list[
 
 def _closest(candidates: Sequence[Line], lines: Sequence[Line], weights: Sequence[float]) -> Line:
     cost = cdist(candidates, lines, scorer=Levenshtein.distance) @ np.array(weights)
-    return candidates[cost.round(9).argmin()]
+    return candidates[int(cost.round(9).argmin())]

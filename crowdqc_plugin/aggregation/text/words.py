@@ -60,10 +60,9 @@ def is_slip(said: str, meant: str) -> bool:
 
 def word_errors(said: list[str], meant: list[str]) -> float:
     """Words added, left out or changed."""
-    return sum(
-        SLIP if edit == "replace" and is_slip(said[here], meant[there]) else 1
-        for edit, here, there in Levenshtein.editops(said, meant).as_list()
-    )
+    edits = Levenshtein.editops(said, meant)
+    slips = sum(e.tag == "replace" and is_slip(said[e.src_pos], meant[e.dest_pos]) for e in edits)
+    return len(edits) - slips * (1 - SLIP)
 
 
 def is_close(answer: str, truth: str, tolerance: float) -> bool:

@@ -1,14 +1,16 @@
 """From the votes on one question to labels, statuses and evidence about each person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from crowdqc_plugin.answers import Answers, Flags, Gold, Ints
+from crowdqc_plugin.answers import Answers, Flags, Floats, Gold, Ints, Label
 from crowdqc_plugin.kinds.base import Kind
 from crowdqc_plugin.results import Consensus
 from crowdqc_plugin.rules import Rules
-from crowdqc_plugin.trust.estimate import Evidence
+from crowdqc_plugin.trust.estimate import Evidence, weigh_agreement
 
 STATUSES = ("agreed", "uncertain", "single", "tie", "decided", "gold", "unlabelled")
 
@@ -55,13 +57,34 @@ def assess(
     credit = np.full(len(answers), np.nan)
     credit[~muted] = fit.credit
     on_gold = is_gold[answers.task]
-    for row in np.flatnonzero(on_gold | (muted & (votes[answers.task] > 1))).tolist():
-        task, label = int(answers.task[row]), answers.label.values[answers.label.codes[row]]
-        credit[row] = any(kind.matches(label, truth) for truth in gold.get(task, [labels[task]]))
-    compared = ~np.isnan(credit) & ~on_gold
-    tallies = (
-        np.bincount(answers.worker[rows], weights, len(answers.workers)).astype(float)
+    marked = np.flatnonzero(on_gold | (muted & (votes > 1)[answers.task]))
+    credit[marked] = _marks(kind, answers.take(marked), gold, labels)
+    return Assessment(counted, fit, votes, status, _evidence(kind, answers, fit, credit, on_gold))
+
+
+def _marks(kind: Kind, answers: Answers, gold: Gold, labels: Sequence[Label]) -> list[bool]:
+    """Whether each answer matches its task's gold, or else its label."""
+
+    @cache
+    def is_right(task: int, code: int) -> bool:
+        accepted = gold.get(task, [labels[task]])
+        return any(kind.matches(answers.label.values[code], truth) for truth in accepted)
+
+    return list(map(is_right, answers.task.tolist(), answers.label.codes.tolist()))
+
+
+def _evidence(
+    kind: Kind, answers: Answers, fit: Consensus, credit: Floats, on_gold: Flags
+) -> Evidence:
+    workers, compared = len(answers.workers), ~np.isnan(credit) & ~on_gold
+    passed, seen, earned, count = (
+        np.bincount(answers.worker[rows], weights, workers).astype(float)
         for rows in (on_gold, compared)
         for weights in (credit[rows], None)
     )
-    return Assessment(counted, fit, votes, status, Evidence(*tallies))
+    weighed = None
+    if fit.classes and kind.tolerance_help is None:
+        weighed = weigh_agreement(
+            answers.worker[compared], credit[compared], len(fit.classes), workers
+        )
+    return Evidence(passed, seen, earned, count, weighed)

@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
 from crowdqc_plugin.aggregation.choices.calibration import calibrate
-from crowdqc_plugin.aggregation.choices.cells import Grid
+from crowdqc_plugin.aggregation.choices.cells import TIE, Grid
 from crowdqc_plugin.aggregation.choices.habits import Habits
 from crowdqc_plugin.aggregation.choices.matrices import spammer_scores
 from crowdqc_plugin.aggregation.choices.self_reports import sureness, worth_of_sureness
@@ -85,11 +85,18 @@ class _Model:
         """Tasks where only the classes' rarity parts equally many, equally good people."""
         cells = self.ballots.cells
         leads = cells.leaders(chances)
-        rivals = cells.tally() > 0
-        for tally in (cells.tally(), cells.tally(self.weight + self.bonus)):
+
+        def gap(tally: Floats) -> Floats:
             leader = cells.reduce(np.maximum, np.where(leads, tally, -np.inf))
-            rivals &= np.abs(tally - cells.spread(leader)) < EVEN
-        return cells.reduce(np.add, rivals.astype(float)) > 1
+            return np.abs(tally - cells.spread(leader))
+
+        votes = cells.tally()
+        # The fit can favour one of two people with the very same record, through their classes.
+        records = self.skills.fit(cells.shares(votes)).elsewhere + self.bonus
+        even = (gap(cells.tally(self.weight + self.bonus)) < EVEN) | (
+            gap(cells.tally(records)) < TIE
+        )
+        return cells.reduce(np.add, (even & (gap(votes) == 0)).astype(float)) > 1
 
 
 def auto(ballots: Ballots, start: Any = None) -> Estimate:

@@ -51,7 +51,7 @@ def _other_voices(ballots: Ballots, weight: Floats) -> Floats:
     odds = np.exp(weight)
     evidence = weight * (odds - 1) / (odds + (ballots.width - 1))
     voices = ballots.by_task(evidence) ** 2 / (ballots.by_task(evidence**2) + 1e-18)
-    return np.maximum(voices - 1, 0)
+    return np.asarray(np.maximum(voices - 1, 0))
 
 
 def _log_odds(ballots: Ballots, scores: Floats) -> Floats:

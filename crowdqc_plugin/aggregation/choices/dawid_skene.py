@@ -15,7 +15,7 @@ from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.answers import Floats
 
 TOLERANCE = 1e-3
-"""The change in any task's chances below which a fit has settled."""
+"""The mean change in a task's chances below which a fit has settled."""
 
 
 def fit_em(ballots: Ballots, score: Callable[[Floats], Floats]) -> Estimate:
@@ -24,7 +24,8 @@ def fit_em(ballots: Ballots, score: Callable[[Floats], Floats]) -> Estimate:
     def step(chances: Floats) -> Floats:
         return ballots.cells.softmax(score(ballots.clamped(chances)))
 
-    fit = settle(step, ballots.vote_shares(), tolerance=TOLERANCE)
+    tolerance = TOLERANCE * np.count_nonzero(ballots.votes)
+    fit = settle(step, ballots.vote_shares(), tolerance=tolerance, in_total=True)
     return Estimate(fit.state, warnings=fit.warnings)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
-from crowdqc_plugin.aggregation.choices.cells import Grid
+from crowdqc_plugin.aggregation.choices.cells import TIE, Grid
 from crowdqc_plugin.aggregation.choices.matrices import Links, Pairs, rates
 from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.answers import Floats
@@ -36,7 +36,7 @@ def iterative_trust(ballots: Ballots, most_rounds: int = 500) -> Estimate:
 
 
 def gold_weighted(ballots: Ballots) -> Estimate:
-    """Naive Bayes on each person's answers to gold. Tasks with no tested voter go by majority.
+    """Naive Bayes on each person's answers to gold. Where gold says nothing, the majority decides.
 
     Snow, O'Connor, Jurafsky and Ng, "Cheap and fast - but is it good?", EMNLP 2008.
     """
@@ -51,9 +51,10 @@ def gold_weighted(ballots: Ballots) -> Estimate:
         pairs = Pairs(ballots)
         entry, row = pairs.count(truth)
         scores = pairs.total(np.log((entry + 1) / (row / ballots.width + 1)))
-    tested = ballots.by_worker(ballots.is_gold[ballots.task].astype(float))
-    informed = cells.spread(ballots.by_task(tested[ballots.worker])) > 0
+    chances = cells.softmax(scores)
+    spread = cells.reduce(np.maximum, scores) - cells.reduce(np.minimum, scores)
+    tested = ballots.is_gold[ballots.task].any()
     return Estimate(
-        np.where(informed, cells.softmax(scores), shares),
-        warnings=[] if tested.any() else ["Nobody has answered gold, so this is a majority vote."],
+        np.where(cells.spread(spread) > TIE, chances, shares),
+        warnings=[] if tested else ["Nobody has answered gold, so this is a majority vote."],
     )

@@ -57,7 +57,8 @@ class Findings:
         study = self.study
         # Only a lead at a server can check labels at random.
         sections = [s for s in build_sections(study) if s["key"] != "random-audit"]
-        return sections + [savings_section(study, q, self.savings[q.name]) for q in study.questions]
+        sections += [savings_section(study, q, self.savings[q.name]) for q in study.questions]
+        return sections if len(study.questions) > 1 else [s | {"question": None} for s in sections]
 
     def warnings(self) -> list[str]:
         fits = ((q.name, q.assessment.consensus) for q in self.study.questions)

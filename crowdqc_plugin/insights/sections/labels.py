@@ -4,7 +4,16 @@ from collections import Counter
 
 import numpy as np
 
-from crowdqc_plugin.insights.blocks import Cell, Heading, Section, Table, clip, table, tasks_cell
+from crowdqc_plugin.insights.blocks import (
+    Cell,
+    Heading,
+    Section,
+    Table,
+    clip,
+    quoted,
+    table,
+    tasks_cell,
+)
 from crowdqc_plugin.insights.sections.summary import DOUBTFUL
 from crowdqc_plugin.insights.statistics import means
 from crowdqc_plugin.insights.study import Question, Study
@@ -41,12 +50,11 @@ def doubtful(study: Study, question: Question) -> Section:
     listing = _listing(study, question, "Least sure first", shown, "Confidence", marks)
     if len(shown) < len(tasks):
         listing["note"] = f"The first {len(shown):,} of {len(tasks):,} tasks."
-    return DOUBTFUL_LABELS.found(
-        f"{count(len(tasks), 'label')} fell short of the target confidence, with "
-        f"{count(tied.sum(), 'tie')}. Expect about {percent(1 - confidence[tasks].mean())} "
-        "of them to be wrong.",
-        tables=[listing],
-    )
+    ties = f", with {count(tied.sum(), 'tie')}" if tied.any() else ""
+    finding = f"{count(len(tasks), 'label')} fell short of the target confidence{ties}."
+    if study.trust.proven.any() and (wrong := round(float((1 - confidence[tasks]).sum()))):
+        finding += f" Expect about {wrong:,} to be wrong."
+    return DOUBTFUL_LABELS.found(finding, tables=[listing])
 
 
 def missed_gold(study: Study, question: Question) -> Section | None:
@@ -84,7 +92,7 @@ def _votes(question: Question, task: int) -> str:
     answers = question.assessment.answers
     start, end = np.searchsorted(answers.task, np.array([task, task + 1], answers.task.dtype))
     given = answers.label.take(np.arange(start, end)).cells()
-    tally = Counter(clip(question.kind.describe(label), 48) for label in given)
+    tally = Counter(quoted(question, label) for label in given)
     return ", ".join(
         f"{text} ×{tally[text]}" for text in sorted(tally, key=lambda t: (-tally[t], t))
     )

@@ -59,8 +59,8 @@ def opinion_scores(study: Study, question: Question) -> Section | None:
         rows.append([name, removes, amount, number(shift, 2), number(rho, 3), unrated])
     columns = ["Filter", "Removes", "Ratings", "Typical shift", "Rank correlation", "Unrated tasks"]
     warning = (
-        f"{count(found.flat.sum(), 'rating')} count as extreme only because nearly everyone else "
-        "gave one same rating, so that the range is 0."
+        "Where most of a task's ratings are equal, its range is 0 and any other rating is extreme. "
+        f"That accounts for {count(found.flat.sum(), 'extreme rating')}."
     )
     return OPINIONS.found(
         f"Of {count(len(values), 'rating')}, {found.outlier.sum():,} are outliers and "

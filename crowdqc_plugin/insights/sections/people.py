@@ -38,7 +38,7 @@ CONFUSION = Heading(
     "person answered. The diagonal holds the answers that equal the label.",
 )
 MOST_CLASSES, MOST_MATRICES = 12, 4
-_NEEDS = "This needs gold, or tasks that several people answered."
+_NEEDS = "Judging a person takes more gold, or more tasks in common with others."
 _BADGES = {
     "at_risk": Cell(text="At risk", tone="bad"),
     "paused": Cell(text="Paused", tone="warn"),

@@ -13,6 +13,7 @@ SAVINGS = Heading(
     "in doubt. The yardstick is the label from all the answers, not the truth, and the replay "
     "cannot buy an answer that nobody gave.",
 )
+FAITHFUL = 0.85
 
 
 def savings_section(study: Study, question: Question, found: Savings | None) -> Section:
@@ -39,6 +40,8 @@ def _section(study: Study, found: Savings) -> Section:
         if saved > 0
         else "A budget would have saved nothing: these labels needed every answer that they got."
     )
+    if saved > 0 and found.agreement < FAITHFUL:
+        finding += " That changes many labels, so set a higher target or allow more answers."
     line = [series("Same label", (step.agreement for step in found.curve))]
     steps = (f"{step.labels:,} ({step.labels_per_task:.1f} a task)" for step in found.curve)
     axes = ("Budget, in answers", "Same label")

@@ -52,7 +52,7 @@ def summary(study: Study) -> Section:
         figure(
             "Expected accuracy",
             percent(expected, 1),
-            "needs tasks with two answers" if expected is None else "an estimate",
+            "needs rated people" if expected is None else "an estimate",
         ),
         figure("Doubtful labels", _statuses(doubtful, DOUBTFUL), "uncertain or tied"),
     ]
@@ -112,7 +112,7 @@ def _about_people(study: Study) -> Iterator[Cell]:
     elif study.trust.proven.any():
         yield Cell(text="Nobody is clearly less accurate than the others.", tone="good")
     else:
-        text = "Nobody can be rated yet: that takes gold, or tasks that several people answered."
+        text = "Nobody can be rated yet: that takes more gold, or more tasks in common."
         yield Cell(text=text, tone="warn")
 
 

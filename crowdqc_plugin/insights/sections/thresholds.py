@@ -76,6 +76,8 @@ def threshold(study: Study, question: Question) -> Section | None:
     ]
     gold = count(curve.hits[-1] + curve.false_alarms[-1], "gold task")
     finding = f"{rule}. On {gold}, that {_aim(question.goal)}."
+    if curve.roc_area <= 0.5:
+        finding = f"On {gold}, the scores are no better than guessing, so no threshold helps."
     return THRESHOLD.found(finding, figures=figures, charts=charts, tables=[outcomes])
 
 

@@ -122,7 +122,9 @@ def pareto(study: Study) -> Section:
         chart("curve", "Pareto curve", finding, axes, lines, units=("percent", "percent")),
         chart("bar", "Answers for each person", typical, ("Answers", "People"), bars, bands),
     ]
-    return PARETO.found(finding, figures=figures, charts=charts)
+    return PARETO.found(
+        finding, figures=figures if len(found.cumulative) >= 5 else [], charts=charts
+    )
 
 
 def groups(study: Study) -> Section:

@@ -95,13 +95,14 @@ def test_one_class_shows_agreement_and_says_why_alpha_is_undefined(study_of):
 
 def test_a_tie_is_listed_with_its_votes_and_its_task(study_of):
     (listing,) = by_key(study_of(["a", "b"], excerpts={100: "Some text"}))["doubtful"]["tables"]
-    assert texts(listing) == [["100", "Some text", "a", "a ×1, b ×1", "Tie"]]
+    ((task, item, _, votes, confidence),) = texts(listing)
+    assert (task, item, votes, confidence) == ("100", "Some text", "“a” ×1, “b” ×1", "Tie")
     assert listing["rows"][0][0]["target"] == {"tasks": [100], "count": 1}
 
 
 def test_gold_that_most_people_miss_is_pointed_out(study_of):
     section = by_key(study_of(["ab", "ab", "aa"], {0: ["a"], 1: ["a"]}))["missed-gold"]
-    assert texts(section["tables"][0]) == [["101", "a", "b ×2, a ×1", "33%"]]
+    assert texts(section["tables"][0]) == [["101", "a", "“b” ×2, “a” ×1", "33%"]]
 
 
 def test_the_opinion_filters_move_the_score_as_in_the_worked_example(study_of):

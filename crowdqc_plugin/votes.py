@@ -66,6 +66,8 @@ def collect_questions(
         kind, sheet = row.kind, row.answers
         given, *known = parse_labels(kind, sheet, row.gold, notes, decimal)
         gold = _gold([(g, _coded(g["task"], next(gold_codes))) for g in row.gold], known)
+        if several := sum(len(accepted) > 1 for accepted in gold.values()):
+            notes.warn(f"Gold tasks with several labels ({several:,}) accept any of them.")
         if gold and not np.isin(list(gold), task).any():
             notes.warn(f"No task of {row.gold[-1].name} is among the answers. Check their ids.")
         answers = Answers(
@@ -101,7 +103,7 @@ def _complete(kind: Kind, sheet: Sheet, *others: str) -> Sheet:
         pairs = combined([sheet["left"], sheet["right"]])
         task = pairs.recoded(" vs ".join(sorted(map(name_key, pair))) for pair in pairs.values)
         sheet = replace(sheet, columns={**sheet, "task": task})
-    needed = ("task", *others, *(["label"] if sheet.parsed else kind.columns))
+    needed = ("task", *others, *(kind.columns if others and not sheet.parsed else ["label"]))
     if missing := [name for name in needed if name not in sheet]:
         raise CrowdqcError(f"{sheet.name}: no column is named {' or '.join(missing)}.")
     for name in ("task", *others):

@@ -79,7 +79,7 @@ def with_reader_options(
     @wraps(run)
     def command(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in shared}
-        fields = {
+        fields: dict[str, Any] = {
             n: tuple(v) if isinstance(v, list) else v for n, v in chosen.items() if v is not None
         }
         if fields.get("decimal", ".") not in (".", ","):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, Literal, TypeAlias
+from typing import BinaryIO, Literal, TextIO, TypeAlias
 
 import chardet
 
@@ -104,7 +104,7 @@ class File:
                     "Save it as UTF-8, or give --encoding."
                 ) from error
 
-    def report_progress(self, text: io.TextIOWrapper) -> None:
+    def report_progress(self, text: TextIO) -> None:
         if self.progress:
             self.progress(text.buffer.tell(), self.size)
 

@@ -46,11 +46,13 @@ def flat_tasks(
     """A task for each row, with that row's annotation."""
     own = {h: f for n, f in (_ANNOTATION_FIELDS | {"id": ""}).items() if (h := sheet.find(n))}
     rest = [header for header in sheet if header not in (*own, "agreement", "history")]
-    cells = {header: Column(c.codes, list(map(_decoded, c.values))) for header, c in sheet.items()}
+    cells = {
+        header: Column(c.codes, list(map(decoded_cell, c.values))) for header, c in sheet.items()
+    }
     if config is None:
         controls = {h: (h, _type_of(cells[h], options)) for h in _answers(sheet, rest, options)}
-        if data := [header for header in rest if header not in controls]:
-            notes.warn(f"These columns were read as task data, not answers: {listed(data)}.")
+        if unread := [header for header in rest if header not in controls]:
+            notes.warn(f"These columns were read as task data, not answers: {listed(unread)}.")
     else:
         found = ((sheet.find(c.name), c) for c in parse_controls(config))
         controls = {header: (c.name, c.tag.lower()) for header, c in found if header}
@@ -76,7 +78,7 @@ def _whole_numbers(column: Column) -> list[Any]:
     return column.recoded(plain).cells()
 
 
-def _decoded(cell: Any) -> Any:
+def decoded_cell(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(('{"', '["', "[{")):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
@@ -91,7 +93,7 @@ def _answers(sheet: Sheet, headers: list[str], options: ReadOptions) -> list[str
     found = [
         header
         for header in headers
-        if any(_types(_decoded(cell)) for cell in sheet[header].values)
+        if any(_types(decoded_cell(cell)) for cell in sheet[header].values)
         or varies_within(sheet[header], task)
         or header in candidates(sheet, "label")
     ]
@@ -126,7 +128,7 @@ def _items(cell: Any, name: str, kind: str) -> Iterator[dict[str, Any]]:
             value = {"text": [str(value)]} if kind == "textarea" else {"choices": [str(value)]}
         yield {
             "from_name": name,
-            "to_name": "data",
+            "to_name": "image" if "original_width" in value else f"{name} data",
             "type": kind,
             "value": {key: part for key, part in value.items() if key not in _ITEM_FIELDS},
             **{key: value[key] for key in _ITEM_FIELDS if key in value},

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.headers import candidates, column_for
-from crowdqc_plugin.formats.layouts import extra_columns
 from crowdqc_plugin.formats.names import name_key
 from crowdqc_plugin.formats.notes import listed
 from crowdqc_plugin.formats.options import ReadOptions
@@ -36,7 +35,9 @@ def gold_by_question(
         parts, headers = dict.fromkeys(kinds, sheet), dict.fromkeys(kinds, label)
     roles = {"task": task or (toloka_inputs(sheet) if sheet.starting("INPUT:") else None)}
     return {
-        name: part.select({**roles, **extra_columns(part, kinds[name]), "label": headers[name]})
+        name: part.select(
+            {**roles, **{c: part.find(c) for c in kinds[name].columns}, "label": headers[name]}
+        )
         for name, part in parts.items()
     }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from crowdqc_plugin.formats.notes import Notes
 from crowdqc_plugin.kinds import TAGS
 
 _TAGS = {tag.lower(): tag for tags in TAGS.values() for tag in tags}
@@ -44,7 +45,8 @@ class _Seen:
 
 
 class Inference:
-    def __init__(self) -> None:
+    def __init__(self, notes: Notes) -> None:
+        self.notes = notes
         self.controls: dict[str, _Seen] = {}
         self.objects: dict[str, str] = {}
         self.fields: dict[str, None] = {}
@@ -83,10 +85,16 @@ class Inference:
 
     def _targets(self, name: str, seen: _Seen) -> dict[str, str]:
         """The object tags that a control points at, with the data field that each shows."""
-        fields = list(self.fields)
+        fields = sorted(self.fields)
         if seen.type == "pairwise":
-            sides = fields if len(fields) == 2 else ["left", "right"]
-            return {f"{name} {side}": side for side in sides}
+            advice = "Give the labelling config with --config"
+            if len(fields) == 2:
+                self.notes.warn(
+                    f"{name} was read with {fields[0]} on the left and {fields[1]} on the right. "
+                    f"{advice} if that is wrong."
+                )
+                return {f"{name} {side}": side for side in fields}
+            self.notes.warn(f"The export does not say what {name} compares. {advice}.")
         target = f"{seen.target} data" if seen.target in self.controls else seen.target
         return {target: fields[0] if len(fields) == 1 else seen.target}
 

@@ -66,17 +66,19 @@ def read_tasks(
     sifted = (sifter.sift(number, task) for number, task in enumerate(tasks, 1))
     with tempfile.SpooledTemporaryFile(8 * 2**20) as spool:
         if config is None:
-            config = _infer_config(sifted, spool, options)
+            config = _infer_config(sifted, spool, options, notes)
             sifted = (task for batch in _batches(spool) for task in batch)
-        form = _form(name, config, options)
+        form = _form(name, config, options, notes)
         tally = _Tally(name, form, options, notes)
         for task in sifted:
             tally.add(task)
     return Export(form, tally.questions(sifter.skips), sifter.skips, sifter.previews)
 
 
-def _infer_config(tasks: Iterator[Task], spool: IO[bytes], options: ReadOptions) -> str:
-    inference = Inference()
+def _infer_config(
+    tasks: Iterator[Task], spool: IO[bytes], options: ReadOptions, notes: Notes
+) -> str:
+    inference = Inference(notes)
 
     def learnt(task: Task) -> Task:
         needs_data = [inference.learn(a.result, task.data) for a in task.annotations]
@@ -94,7 +96,7 @@ def _batches(spool: IO[bytes]) -> Iterator[list[Task]]:
             yield pickle.load(spool)
 
 
-def _form(name: str, config: str, options: ReadOptions) -> Form:
+def _form(name: str, config: str, options: ReadOptions, notes: Notes) -> Form:
     """`kind` picks the questions that are of it or, if none is, those that can be read as it."""
     form = Form.parse(config)
     asked = chosen(name, form.questions, options)
@@ -105,7 +107,7 @@ def _form(name: str, config: str, options: ReadOptions) -> Form:
     if not asked:
         reasons = "".join(f" {control}: {why}" for control, why in form.unscored.items())
         what = f"{options.kind} question" if options.kind else "answers that can be scored"
-        raise CrowdqcError(f"{name} has no {what}.{reasons}")
+        raise CrowdqcError(f"{name} has no {what}.{reasons} {' '.join(notes.warnings)}".strip())
     kinds = {n: kind_named(options.kind or kind.name) for n, kind in asked.items()}
     able_to = {n for n, kind in kinds.items() if options.method in kind.methods} or set(kinds)
     settings = {
@@ -113,7 +115,7 @@ def _form(name: str, config: str, options: ReadOptions) -> Form:
         for n, k in kinds.items()
     }
     form = Form.parse(config, settings)
-    return replace(form, questions={n: form.questions[n] for n in asked})
+    return replace(form, questions={n: form.questions[n] for n in sorted(asked)})
 
 
 def chosen(name: str, questions: Mapping[str, Any], options: ReadOptions) -> dict[str, Any]:

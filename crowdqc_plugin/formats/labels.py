@@ -105,7 +105,8 @@ def _parsed(kind: Kind, sheet: Sheet) -> Parsed:
     if sheet.parsed:
         return Parsed(sheet["label"], Column(np.full(sheet.height, -1, np.int32), []))
     cells = sheet["label"]
-    if len(kind.columns) > 1:
+    several = len(kind.columns) > 1 and all(name in sheet for name in kind.columns)
+    if several:  # Gold may give such a kind's label alone.
         rows = combined([sheet[name] for name in kind.columns])
         records = [dict(zip(kind.columns, row, strict=True)) for row in rows.values]
         cells = Column(rows.codes, records)
@@ -113,7 +114,7 @@ def _parsed(kind: Kind, sheet: Sheet) -> Parsed:
     faults: list[str | None] = [None] * len(cells.values)
     for code, cell in enumerate(cells.values):
         try:
-            if len(kind.columns) == 1 or _is_complete(cell):
+            if not several or _is_complete(cell):
                 labels[code] = parse_cell(kind, cell)
         except MalformedAnswer as error:
             faults[code] = str(error)
@@ -131,7 +132,7 @@ def _spelt_alike(
     sheets: Sequence[Sheet], names: Sequence[str], fixed: Sequence[Any], notes: Notes
 ) -> list[Sheet]:
     """The config and the answers decide the spelling. Gold may differ from them in case too."""
-    used = [_names_in(s[n].values for n in (["label"] if s.parsed else names)) for s in sheets]
+    used = [_names_in(s[name].values for name in names if name in s) for s in sheets]
     exact = [*fixed, *(used[0] if sheets[0].parsed else ())]
     shown = spellings(used[0]) | {name_key(name): name for name in exact}
     by_case: dict[str, list[Any]] = {}

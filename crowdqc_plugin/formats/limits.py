@@ -8,6 +8,9 @@ TABLE_BYTES = 2048 * MB
 """A table, unpacked. JSON is streamed and has no such limit."""
 RECORD_BYTES = 64 * MB
 """One JSON record or one cell."""
+UPLOAD_BYTES = 100 * MB
+UPLOAD_ROWS = 200_000
+"""A gold file that comes through the server."""
 COLUMNS = 20_000
 CELLS = 500_000_000
 WORKBOOK_CELLS = 50_000_000

@@ -102,7 +102,7 @@ def stacked(columns: Sequence[Column]) -> Column:
 
 def combined(columns: Sequence[Column]) -> Column:
     """A tuple of each row's cells, or a blank where all are blank."""
-    key = np.zeros(len(columns[0]), np.int64)
+    key: Ints = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         key = key * (len(column.values) + 1) + column.codes + 1
         _, first, key = np.unique(key, return_index=True, return_inverse=True)

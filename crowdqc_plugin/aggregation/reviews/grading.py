@@ -5,7 +5,7 @@ types, from precise to noisy, or careless: their grades ignore quality. Fitted b
 propagation on standardised grades, so any scale gives the same result.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -101,12 +101,14 @@ class _Model:
         miss = self.grade - others - bias.mean_elsewhere
         own = noise / (noise + sharpness * (doubt + bias.variance_elsewhere))  # Share of the miss.
         spread = state.noise.given(sharpness @ (own * miss) ** 2, attentive @ own)
-        return _State(quality, bias, self._types(state, others, doubt), spread, others, doubt)
+        # Noise and types can stand in for each other, and would seesaw if both moved at once.
+        moved = _State(quality, bias, state.types, spread, others, doubt)
+        return replace(moved, types=self._types(moved))
 
-    def _types(self, state: _State, others: Floats, doubt: Floats) -> Floats:
-        typical_doubt = self.reviews.by_worker(doubt) / self.count.clip(1)
+    def _types(self, state: _State) -> Floats:
+        typical_doubt = self.reviews.by_worker(state.doubt) / self.count.clip(1)
         noise = _NOISE[:, None] * state.noise.value + typical_doubt
-        attentive = self._evidence(self.grade - others, noise, state.bias.spread.value)
+        attentive = self._evidence(self.grade - state.others, noise, state.bias.spread.value)
         fits = np.where(_ATTENTIVE[:, None] > 0, attentive, self.careless)
         return next_types(state.types, fits, self.count > 0, _USUAL_MIX)
 

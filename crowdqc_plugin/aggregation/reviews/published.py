@@ -99,7 +99,7 @@ def pairwise_hits(outputs: Outputs, duels: Duels) -> Scores:
     size, winner, loser = len(outputs), duels.winner, duels.loser
     met = coo_array((np.ones(len(winner)), (winner, loser)), shape=(size, size))
     linked = (met + met.T).tocsr().sign()
-    equations = diags_array(linked @ np.ones(size)) - linked
+    equations = diags_array(np.diff(linked.indptr).astype(float)) - linked
     written, reviewed = outputs.by_author().clip(1), duels.by_worker().clip(1)
 
     def step(old: _Hits) -> _Hits:

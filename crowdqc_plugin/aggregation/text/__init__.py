@@ -12,7 +12,7 @@ from crowdqc_plugin.aggregation.text.alignment import (
     align,
     split_lines,
 )
-from crowdqc_plugin.aggregation.text.credit import credit_from_others, pass_rates
+from crowdqc_plugin.aggregation.text.credit import anyone_right, credit_from_others
 from crowdqc_plugin.aggregation.text.median import central_line, median_line
 from crowdqc_plugin.aggregation.text.voting import Beliefs, GoldErrors, vote
 from crowdqc_plugin.aggregation.text.words import word_errors, words
@@ -47,9 +47,7 @@ def fit_text(answers: Answers, gold: Gold, tolerance: float, always_whole: bool)
     variant = (spread * ~tokens.whole)[grid.slot_task]
     risk = np.clip((1 - variant) * (1 - fit.state.chance[winner]) + variant * dissent, 0, 1)
     confidence = chance_within(grid.slot_task, risk, allowed)
-    lone = free.votes()[free.task] == 1
-    confidence[free.task[lone]] = pass_rates(free, credit[~on_gold])[free.worker[lone]]
-    confidence[free.votes() == 0] = 0
+    confidence = np.minimum(confidence, anyone_right(free, credit[~on_gold]))
     labels = _write_out(free, tokens, grid, kept, weight)
     for task in np.unique(answers.task[on_gold]).tolist():
         labels[task], confidence[task] = gold[task][0], 1

@@ -44,8 +44,10 @@ def _costs(
     return cost
 
 
-def pass_rates(answers: Answers, credit: Floats) -> Floats:
-    """For each worker. Errors come in runs, so this foretells a lone answer better than words do."""
+def anyone_right(answers: Answers, credit: Floats) -> Floats:
+    """A ceiling on confidence. Errors come in runs, which a model of single words cannot see."""
     judged, workers = ~np.isnan(credit), len(answers.workers)
-    passed, seen = (total(answers.worker[judged], x, workers) for x in (credit[judged], None))
-    return shrunk(passed, seen, usual=0.75, weight=4)
+    failed, seen = (total(answers.worker[judged], x, workers) for x in (1 - credit[judged], None))
+    failure = shrunk(failed, seen, usual=0.25, weight=4)[answers.worker]
+    all_fail: Floats = np.exp(total(answers.task, np.log(failure), len(answers.tasks)))
+    return 1 - all_fail

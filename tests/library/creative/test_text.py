@@ -93,14 +93,15 @@ def test_small_slips_pass_and_wrong_answers_fail(answer, truth, passes):
     assert Text().matches(answer, truth) is passes
 
 
-def test_it_finds_the_sloppy_and_states_an_honest_confidence():
+def test_it_finds_the_sloppy_and_errs_toward_caution_in_its_confidence():
     answers, truth = noisy_transcripts(0, tasks=400)
     report = aggregate(answers, "text")
     rates = report.annotators.set_index("worker").word_error.astype(float).to_numpy()
     assert rates == pytest.approx([0.5] * 3 + [0.06] * 5, abs=0.06)
     right = [Text().matches(row.label, truth[row.task]) for row in report.labels.itertuples()]
     assert np.mean(right) > 0.9
-    assert report.labels.confidence.mean() == pytest.approx(np.mean(right), abs=0.08)
+    assert 0 < np.mean(right) - report.labels.confidence.mean() < 0.15
+    assert np.mean(np.array(right)[report.labels.confidence >= 0.95]) >= 0.95
 
 
 def test_row_order_and_names_change_nothing():

@@ -15,7 +15,9 @@ from label_studio_sdk.core.api_error import ApiError
 from crowdqc_plugin.errors import CrowdqcError
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
-PAGE_SIZE = 1000
+FIRST_PAGE, LARGEST_PAGE = 100, 2000
+_PAGE_SECONDS = 5
+_FIRST_TRIES = 3
 RETRY_DELAYS = (0.5, 1, 2, 4, 8, 15)
 _WHERE = "Copy one from Account & Settings in Label Studio."
 _ANNOTATION_FIELDS = (
@@ -67,7 +69,7 @@ class Server:
             )
         except ApiError as error:
             raise self._refusal(error.status_code, error.body) from None
-        # Its transport handles both kinds of token. Its typed models would triple the time.
+        # Its transport handles both kinds of token. Its typed models are slow, and not needed.
         self._http = sdk._client_wrapper.httpx_client
 
     def project(self, project_id: int) -> Project:
@@ -81,15 +83,17 @@ class Server:
         return Project(project_id, found["title"], found["label_config"], found["task_number"] or 0)
 
     def emails(self) -> dict[int, str]:
-        """Of the organisation's members, by user id."""
-        return {user["id"]: user["email"] for user in self._get("api/users/")}
+        """Of the organisation's members, by user id, if this token may list them."""
+        return {
+            user["id"]: user["email"] for user in self._get("api/users/", missing_ok=True) or ()
+        }
 
     def tasks(self, project_id: int) -> Iterator[dict[str, Any]]:
         """Tasks as a JSON export has them.
 
         Each page starts after the last id seen, so none is lost or repeated while people work.
         """
-        last, remaining = 0, 1
+        last, remaining, size = 0, 1, FIRST_PAGE
         while remaining > 0:
             after = {
                 "filter": "filter:tasks:id",
@@ -98,13 +102,17 @@ class Server:
                 "value": last,
             }
             query = {"filters": {"conjunction": "and", "items": [after]}, "ordering": ["tasks:id"]}
+            began = time.perf_counter()
             page = self._get(
                 "api/tasks/",
                 project=project_id,
-                page_size=PAGE_SIZE,
+                page_size=size,
                 query=json.dumps(query),
                 **_TASK_QUERY,
             )
+            # Pages grow only while they come quickly, so that heavy tasks never meet a timeout.
+            fitting = int(size * _PAGE_SECONDS / (time.perf_counter() - began))
+            size = max(10, min(fitting, 4 * size, LARGEST_PAGE))
             if not page["tasks"]:
                 return
             yield from page["tasks"]
@@ -116,14 +124,15 @@ class Server:
         return f"Its projects include {names}." if names else "It can read no project."
 
     def _get(self, path: str, missing_ok: bool = False, **params: Any) -> Any:
-        delays = iter(RETRY_DELAYS)
+        tries = 0
         while True:
+            tries += 1
             try:
                 status, body = self._request(path, params)
-            except httpx.TransportError as error:
+            except httpx.RequestError as error:
                 cause = _cause(error)
-                # An address that has never answered is wrong, not busy.
-                if not self._answered:
+                # An address that has never answered is more likely wrong than busy.
+                if not self._answered and tries == _FIRST_TRIES:
                     raise ServerUnavailable(f"Cannot reach {self.url}: {cause}.") from None
             else:
                 self._answered = True
@@ -134,11 +143,9 @@ class Server:
                 if status < 500 and status not in (408, 429):
                     raise self._refusal(status, body)
                 cause = f"it answered with status {status}"
-            if (delay := next(delays, None)) is None:
-                raise ServerUnavailable(
-                    f"Gave up on {self.url} after {len(RETRY_DELAYS) + 1} tries: {cause}."
-                )
-            time.sleep(delay)
+            if tries > len(RETRY_DELAYS):
+                raise ServerUnavailable(f"Gave up on {self.url} after {tries} tries: {cause}.")
+            time.sleep(RETRY_DELAYS[tries - 1])
 
     def _request(self, path: str, params: dict[str, Any]) -> tuple[int, Any]:
         """The status and the JSON body, which is None if the reply is not JSON."""
@@ -147,7 +154,7 @@ class Server:
         self._http.httpx_client.event_hooks["response"] = [replies.append]
         try:
             self._http.request(path, method="GET", params=params)
-        except (ApiError, ValueError):
+        except (ApiError, ValueError, httpx.InvalidURL):
             if not replies:
                 raise CrowdqcError(f"{self.url} is not a usable address.") from None
         reply = replies[-1]
@@ -186,7 +193,7 @@ def _base_url(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{root}"
 
 
-def _cause(error: httpx.TransportError) -> str:
+def _cause(error: httpx.RequestError) -> str:
     if isinstance(error, httpx.TimeoutException):
         return "it did not answer in time"
     if "CERTIFICATE" in str(error):

@@ -99,7 +99,8 @@ class Form:
             said = items[control.name]
             if said and name in reading.labels and self.visibility.shows(control.name, items):
                 try:
-                    reading.confidence[name] = read_confidence(control, said[0]["value"], data)
+                    levels = (read_confidence(control, item["value"], data) for item in said)
+                    reading.confidence[name] = min(levels)
                 except _WRONG_SHAPE as error:
                     reading.problems[control.name] = _problem(error, control.tag)
         return reading

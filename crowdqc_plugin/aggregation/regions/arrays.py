@@ -7,6 +7,14 @@ from numpy.typing import NDArray
 
 from crowdqc_plugin.answers import Floats, Ints
 
+BLOCK = 50_000
+
+
+def blocks(sizes: Ints) -> list[Ints]:
+    """Stretches of rows whose sizes add up to about `BLOCK`, to bound the memory in use."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // BLOCK)) + 1
+    return np.split(np.arange(len(sizes)), cuts)
+
 
 def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """For every member of the ranges laid end to end: which range it is in, and its value."""

@@ -56,11 +56,14 @@ def consensus_of(
     given = findings.marks.worker >= 0
     slips = Risks(findings.marks.row[given], 1 - findings.mark_right[given]).joined(findings.missed)
     labels = zip(lists(findings.task, findings.things, count), votes.tolist(), strict=True)
+    credit = np.where(votes[answers.task] > 1, slips.within_slips(size[answers.task]), np.nan)
+    # Nobody can tell which of two people is right where neither bears the other out.
+    ceiling = np.where(votes == 2, 0.5 + sums(answers.task, np.nan_to_num(credit), count) / 2, 1)
     return Consensus(
         labels=[in_order(things) if voters else None for things, voters in labels],
-        confidence=np.where(votes > 0, doubts.within_slips(size), 0),
+        confidence=np.where(votes > 0, np.minimum(doubts.within_slips(size), ceiling), 0),
         tied=(np.bincount(findings.splits, minlength=count) > size // MARKS_PER_SLIP) & (votes > 1),
-        credit=np.where(votes[answers.task] > 1, slips.within_slips(size[answers.task]), np.nan),
+        credit=credit,
         worker_details=_rates(findings, answers, size),
         warnings=findings.warnings,
     )

@@ -21,8 +21,8 @@ SPOTS = 20
 
 # The sorts of spot: a faint, an ordinary and a plain thing; a blank spot and a deceptive one.
 SIDE = np.array([0, 0, 0, 1, 1])
-SHARE = np.array([1 / 3, 1 / 3, 1 / 3, 0.99, 0.01])
-LOG_ODDS = np.array([-1.5, 0, 1.5, 0, 3.5])
+SHARE = np.array([1 / 3, 1 / 3, 1 / 3, 0.985, 0.015])
+LOG_ODDS = np.array([-1.25, 0, 1.25, 0, 4])
 BY_SIDE = np.eye(2)[SIDE]
 
 PRIOR_RATES = np.array([0.9, 0.02 / SPOTS])
@@ -56,8 +56,8 @@ class Sightings:
         """Each pair of one of these things and an answer on its task that lacks it."""
         votes = self.answers.votes()
         at, row = ranges((np.cumsum(votes) - votes)[self.task[things]], self.voters[things])
-        pairs = (things[at], row), (self.thing, self.row)
-        absent = ~np.isin(*(thing * len(self.answers) + rows for thing, rows in pairs))
+        rows = len(self.answers)
+        absent = ~np.isin(things[at] * rows + row, self.thing * rows + self.row)
         return things[at[absent]], row[absent]
 
 
@@ -164,4 +164,5 @@ def _normalised(logs: Floats) -> Floats:
 
 
 def _real(logs: Floats) -> Floats:
-    return _normalised(logs) @ BY_SIDE[:, 0]
+    real: Floats = _normalised(logs) @ BY_SIDE[:, 0]
+    return real

@@ -27,6 +27,11 @@ class Risks(NamedTuple):
         parts = np.ceil(expected).astype(int)
         return cls(owner.repeat(parts), (expected / np.maximum(parts, 1)).repeat(parts))
 
+    @classmethod
+    def of_unseen(cls, expected: Floats) -> Self:
+        """From each task's expected number of things that nobody marked."""
+        return cls(np.arange(len(expected)), -np.expm1(-expected))
+
     def joined(self, other: "Risks") -> Self:
         return type(self)(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
 

@@ -50,7 +50,7 @@ def fit_regions(
     mark_right[marks.worker >= 0] *= detection.mark_real
 
     leads = [marks.entries[row] for row in used[firsts(member[used], count)].tolist()]
-    unseen = Risks(np.arange(len(answers.tasks)), -np.expm1(-detection.unseen))
+    unseen = Risks.of_unseen(detection.unseen)
     return Findings(
         things=[
             position | {key: lead[key] for key in _CARRIED if key in lead}
@@ -73,7 +73,8 @@ def _by_content(marks: Marks, place: Ints, sketch: Simple) -> Ints:
     columns = np.column_stack([sketch.values, marks.name.codes])
     mixed = (columns * np.sqrt([2, 3, 5, 7, 11, 13])[: columns.shape[1]]).sum(axis=1)
     fingerprint, size = sums(marks.row, mixed, 0), np.bincount(marks.row)
-    return np.lexsort((marks.row, fingerprint[marks.row], -size[marks.row], place))
+    order: Ints = np.lexsort((marks.row, fingerprint[marks.row], -size[marks.row], place))
+    return order
 
 
 def _rank_within(group: Ints) -> Ints:

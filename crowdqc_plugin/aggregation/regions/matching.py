@@ -1,10 +1,10 @@
 """Decide which people's marks are of the same thing, on all tasks at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crowdqc_plugin.aggregation.regions.arrays import firsts, keyed, ranges
+from crowdqc_plugin.aggregation.regions.arrays import blocks, firsts, keyed, ranges
 from crowdqc_plugin.aggregation.regions.shapes import Simple
 from crowdqc_plugin.answers import Floats, Ints
 
@@ -32,10 +32,14 @@ def near_pairs(marks: Placed, others: Placed, reach: float) -> tuple[Ints, Ints,
     at, window = marks.shapes.values[:, 0], marks.shapes.window(reach)
     low = np.searchsorted(keys[order], keyed(marks.place, at - window), "left")
     high = np.searchsorted(keys[order], keyed(marks.place, at + window), "right")
-    mark, other = ranges(low, high - low)
-    distance = marks.shapes.distance(mark, others.shapes, order[other])
-    near = distance <= reach
-    return mark[near], order[other[near]], distance[near]
+    found = []
+    for rows in blocks(high - low):
+        pair, other = ranges(low[rows], high[rows] - low[rows])
+        distance = marks.shapes.distance(rows[pair], others.shapes, order[other])
+        near = distance <= reach
+        found.append((rows[pair[near]], order[other[near]], distance[near]))
+    mark, other, distance = map(np.concatenate, zip(*found, strict=True))
+    return mark, other, distance
 
 
 def assign(marks: Placed, answer: Ints, things: Placed, support: Ints, reach: float) -> Ints:
@@ -62,19 +66,40 @@ def assign(marks: Placed, answer: Ints, things: Placed, support: Ints, reach: fl
 
 def group_marks(marks: Placed, answer: Ints) -> Ints:
     """A code for the thing that each mark is of. Earlier marks get first go at founding one."""
-    reach = marks.shapes.reach(np.inf)
+    reach = marks.shapes.reach if marks.shapes.has_size else _reach_of_points(marks, answer)
     group = _found_groups(marks, answer, np.full(len(answer), -1), reach)
     for _ in range(PASSES):
         support = np.bincount(group)
         centres = marks.shapes.fuse(group, np.ones(len(group)), len(support))
         first = firsts(group, len(support))
-        if len(shared := np.flatnonzero(support[group] > 1)):
-            spread = np.median(marks.shapes.distance(shared, centres, group[shared]))
-            reach = marks.shapes.reach(float(spread))
         things = Placed(centres, marks.place[first], marks.name[first])
         joined = assign(marks, answer, things, support, reach)
         group = _found_groups(marks, answer, joined, reach)
     return group
+
+
+def _reach_of_points(marks: Placed, answer: Ints) -> float:
+    """From how near each person's points are to the next person's, and to each other.
+
+    Many a point has no twin in the next answer, so the nearest quarter tell how people jitter.
+    """
+    widest, begins = marks.shapes.reach, np.diff(marks.place, prepend=-1) != 0
+    turn = np.cumsum(np.diff(answer, prepend=-1) != 0) + 2 * np.cumsum(begins)
+    own = replace(marks, place=turn)
+    jitter, spacing = (_nearest(own, replace(marks, place=turn + step)) for step in (1, 0))
+    jitter = jitter[np.isfinite(jitter)]
+    if not len(jitter):
+        return widest
+    narrowest = min(widest / 4, np.quantile(spacing.clip(0, widest), 0.1) / 2)
+    return float(np.clip(4 * np.quantile(jitter, 0.25), narrowest, widest))
+
+
+def _nearest(marks: Placed, others: Placed) -> Floats:
+    """Exact copies, as of a prediction, do not count."""
+    mark, _, distance = near_pairs(marks, others, marks.shapes.reach)
+    nearest = np.full(len(marks.place), np.inf)
+    np.minimum.at(nearest, mark[distance > 0], distance[distance > 0])
+    return nearest
 
 
 def _found_groups(marks: Placed, answer: Ints, group: Ints, reach: float) -> Ints:

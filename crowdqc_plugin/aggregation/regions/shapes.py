@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -36,13 +36,14 @@ class Simple(Shapes):
     values: Floats
     """A row for each shape. The first column is its centre along one axis."""
 
+    reach: ClassVar[float] = 0.7
+    """How far apart two drawings of one thing may be, at most."""
+    has_size: ClassVar[bool] = True
+    """Whether distances are relative to a shape's own size, so that one reach suits all data."""
+
     @abstractmethod
     def window(self, distance: float) -> Floats:
         """How far off in the first column a shape within `distance` of each of these can be."""
-
-    def reach(self, spread: float) -> float:
-        """How far apart two drawings of one thing may be, given how far they typically are."""
-        return 0.7
 
     def take(self, rows: Ints) -> Self:
         return replace(self, values=self.values[rows])
@@ -86,11 +87,11 @@ class Intervals(Simple):
 class Points(Simple):
     """Columns: x, y, and a hundredth of the image's diagonal, which is the unit of distance."""
 
+    reach = 4
+    has_size = False
+
     def window(self, distance: float) -> Floats:
         return self.values[:, 2] * distance
-
-    def reach(self, spread: float) -> float:
-        return float(np.clip(4 * spread, 0.5, 4))
 
     def distance(self, rows: Ints, other: Self, other_rows: Ints) -> Floats:
         (x, y, unit), (other_x, other_y, _) = self._columns(rows), other._columns(other_rows)
@@ -162,7 +163,8 @@ class Boxes(Simple):
 
 
 def overlap_distance(shared: Floats, size: Floats, other_size: Floats) -> Floats:
-    return np.clip(1 - shared / np.maximum(size + other_size - shared, 1e-300), 0, 1)
+    shared: Floats = np.clip(1 - shared / np.maximum(size + other_size - shared, 1e-300), 0, 1)
+    return shared
 
 
 def _shared(at: Floats, length: Floats, other_at: Floats, other_length: Floats) -> Floats:

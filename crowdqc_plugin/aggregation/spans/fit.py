@@ -24,7 +24,7 @@ def fit_spans(answers: Answers, marks: Marks, tolerance: float, majority: bool) 
     start, end = np.array([(m["start"], m["end"]) for m in marks.entries], int).reshape(-1, 2).T
     pieces, classes = Pieces.of(answers, marks, start, end), tag_class(marks).max(initial=0) + 1
     if majority:
-        tagging = model.tag_by_majority(pieces, classes)
+        tagging = model.tag_by_majority(answers, pieces, classes)
     else:
         tagging = model.tag_by_trust(answers, pieces, classes)
     chains = Chains(pieces.lengths)
@@ -50,10 +50,12 @@ def fit_spans(answers: Answers, marks: Marks, tolerance: float, majority: bool) 
         ],
         task=task,
         right=right,
-        lacking=Risks.of_counts(chain_task, lacking).joined(_unseen(answers, pieces, path)),
+        lacking=Risks.of_counts(chain_task, lacking).joined(
+            Risks.of_unseen(tagging.unseen[:, 1:].sum(axis=1))
+        ),
         splits=chain_task[(_even_pieces(answers, pieces, path) > 0) & (doubt > 0.1)],
         marks=marks,
-        member=assign(given, marks.row, Placed(found, task, name), equal, found.reach(0)),
+        member=assign(given, marks.row, Placed(found, task, name), equal, found.reach),
         mark_right=np.concatenate([mark_right, np.ones(len(marks) - len(mark_right))]),
         missed=missed,
         warnings=tagging.warnings,
@@ -98,7 +100,7 @@ def _judge_answers(
     for cells in _blocks(pieces, BLOCK // len(tagging.moves)):
         piece, tags = pieces.cell_piece[cells], pieces.cell_tag[cells]
         gap = pieces.gap[piece]
-        view = np.cumsum(gap) - gap
+        view: Ints = np.cumsum(gap) - gap
         logs = tagging.logs[piece] - tagging.case_logs[tagging.case[cells]]
         evidence = model.emission(logs, pieces.truth[piece])
         chances, _ = Chains(np.bincount(view)).posterior(evidence, tagging.moves)
@@ -113,18 +115,6 @@ def _blocks(pieces: Pieces, size: int) -> Iterator[slice]:
     ends = np.flatnonzero(pieces.gap[pieces.cell_piece]) + 1
     cuts = ends[np.diff(ends // size, append=-1) != 0]
     return (slice(*pair) for pair in pairwise([0, *cuts.tolist()]))
-
-
-def _unseen(answers: Answers, pieces: Pieces, path: Ints) -> Risks:
-    """The chance that everyone on a task missed a span, from how often each misses one."""
-    count, people = len(answers.tasks), len(answers.workers)
-    begun = ((path % 2 == 1) & (answers.votes()[pieces.task] > 1))[pieces.cell_piece]
-    worker = answers.worker[pieces.cell_row[begun]]
-    missed = sums(worker, pieces.cell_tag[begun] == 0, people)
-    rate = (missed + 0.5) / (np.bincount(worker, minlength=people) + 5)
-    by_all = np.exp(model.MARK_WEIGHT * sums(answers.task, np.log(rate)[answers.worker], count))
-    expected = by_all * (sums(pieces.task, path % 2, count) + 0.5)
-    return Risks(np.arange(count), -np.expm1(-expected))
 
 
 def _even_pieces(answers: Answers, pieces: Pieces, path: Ints) -> Floats:

@@ -20,7 +20,7 @@ PRIOR_RIGHT_CLASS = 0.9
 PRIOR_STEPS = np.array(
     [
         [[0.98, 0.02, 0.0], [0.80, 0.02, 0.18], [0.80, 0.02, 0.18]],
-        [[0.15, 0.85, 0.0], [0.10, 0.70, 0.20], [0.10, 0.70, 0.20]],
+        [[0.15, 0.85, 0.0], [0.10, 0.87, 0.03], [0.10, 0.87, 0.03]],
         [[0.80, 0.20, 0.0], [0.08, 0.02, 0.90], [0.10, 0.10, 0.80]],
     ]
 )
@@ -52,7 +52,7 @@ class Habits:
 
     def _steps(self, counts: Floats) -> Floats:
         size = int(np.prod(self._shape))
-        by_tag = np.bincount(self._step_index.ravel(), counts.ravel(), size).reshape(self._shape)
+        by_tag = sums(self._step_index.ravel(), counts.ravel(), size).reshape(self._shape)
         by_step = np.stack([by_tag[:, self._true_step == s].sum(axis=1) for s in range(3)], axis=1)
         person = _leaning(by_step, _leaning(by_step.sum(axis=0), PRIOR_STEPS))
         return _leaning(by_tag, person[:, self._true_step]).ravel()[self._step_index]
@@ -72,7 +72,8 @@ class Habits:
         confusion = (by_name + STRENGTH * crowd) / (tallies[worker, :, 1] + STRENGTH)
         named = np.where(right, skill[..., 0], skill[..., 1] * confusion)
         invented = _leaning(sums(given[self._naming], counts[:, 0], classes), np.array(1 / classes))
-        return np.column_stack([invented[given], named.repeat(2, axis=1)])[self._naming]
+        chances: Floats = np.column_stack([invented[given], named.repeat(2, axis=1)])[self._naming]
+        return chances
 
 
 def _leaning(counts: Floats, prior: Floats) -> Floats:

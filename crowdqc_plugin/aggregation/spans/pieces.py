@@ -34,6 +34,8 @@ class Pieces:
     cell_tag: Ints
     mark_cell: Ints
     """The first cell of each mark that is not gold's."""
+    known: Flags
+    """For each task, whether gold settles it."""
 
     @classmethod
     def of(cls, answers: Answers, marks: Marks, start: Ints, end: Ints) -> Self:
@@ -61,7 +63,17 @@ class Pieces:
         truth = _painted(truth, first[~given], size[~given], name[~given])
         position = cuts.imag.astype(int)
         return cls(
-            position, task, chain, gap, truth, lengths, cell_piece, row[view], tags, cell[given]
+            position,
+            task,
+            chain,
+            gap,
+            truth,
+            lengths,
+            cell_piece,
+            row[view],
+            tags,
+            cell[given],
+            marks.known,
         )
 
 

@@ -14,7 +14,7 @@ WIDTH, HEIGHT, CELL = 480, 320, 160
 Outline = list[list[float]]
 
 # Each class's colour, and its outline within a square from -1 to 1.
-THINGS = {
+THINGS: dict[str, tuple[str, list[tuple[float, float]]]] = {
     "Ball": ("#e4572e", [(cos(tau * i / 20), sin(tau * i / 20)) for i in range(20)]),
     "House": ("#3d5a98", [(0, -1), (1, -0.1), (1, 1), (-1, 1), (-1, -0.1)]),
     "Kite": ("#d99a00", [(0, -1), (0.8, -0.3), (0, 1), (-0.8, -0.3)]),

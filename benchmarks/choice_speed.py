@@ -3,11 +3,12 @@
     python benchmarks/choice_speed.py [--data FOLDER] [--peer-python PYTHON] [--patience SECONDS]
 
 FOLDER/choice holds real sets, each a folder with answers.jsonl and truth.jsonl. Every fit runs in
-a process of its own on the same integer columns, and is charged CPU time after a warm-up.
+a process of its own on the same coded columns, and is charged CPU time after a warm-up.
 """
 
 import argparse
 import json
+import math
 import os
 import resource
 import subprocess
@@ -15,12 +16,22 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 COLUMNS = ["task", "worker", "label"]
+PEERS = {"dawid-skene": "DawidSkene", "auto": "DawidSkene", "glad": "GLAD"}
+ENOUGH = 55
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class Figures(NamedTuple):
+    seconds: float
+    accuracy: float | None = None
+    peak_gib: float | None = None
+    fit_seconds: float | None = None
 
 
 def simulate(answers, classes=5, workers=1000, overlap=5):
@@ -52,9 +63,24 @@ def fitter(method):
         from crowdkit import aggregation
 
         return lambda frame: getattr(aggregation, method.split()[1])().fit_predict(frame)
+    import scipy.sparse  # noqa: F401  Large jobs load it, and neither side is charged for imports.
+
     from crowdqc_plugin import aggregate
 
     return lambda frame: aggregate(frame, method=method).labels.set_index("task")["label"]
+
+
+def fit_alone(method, frame):
+    """CPU seconds for the method itself, given codes: what a server pays for each refit."""
+    from crowdqc_plugin.aggregation.choices import fit_choices
+    from crowdqc_plugin.answers import Answers, Column
+
+    task, worker, label = (frame[name].to_numpy() for name in COLUMNS)
+    tasks, workers, classes = (range(codes.max() + 1) for codes in (task, worker, label))
+    answers = Answers(tasks, workers, task, worker, Column(label, classes)).in_order()
+    started = time.process_time()
+    fit_choices(answers, {}, method=method)
+    return time.process_time() - started
 
 
 def measure(method, files):
@@ -65,16 +91,19 @@ def measure(method, files):
     for file in files:
         crowd = np.load(file)
         frame, truth = pd.DataFrame({name: crowd[name] for name in COLUMNS}), crowd["truth"]
+        if method == "peer DawidSkene":
+            frame = frame.astype("category")  # A little faster than integers, and twice text.
         started = time.process_time()
         labels = fit(frame)
         seconds = time.process_time() - started
         right = labels.reindex(range(len(truth))).to_numpy() == truth
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        print(json.dumps([seconds, 100 * right[truth >= 0].mean(), peak]), flush=True)
+        alone = 0 if method.startswith("peer ") else fit_alone(method, frame)
+        print(json.dumps([seconds, 100 * right[truth >= 0].mean(), peak, alone]), flush=True)
 
 
 def run(python, method, files, patience=None):
-    """Seconds, accuracy and peak GiB over the files. Out of `patience`, only a least time."""
+    """Figures over all the files. Out of `patience`, there is only a least time."""
     call = [python, "-W", "ignore", __file__, "--measure", method, *map(str, files)]
     with subprocess.Popen(call, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as child:
         child.stdout.readline()
@@ -85,9 +114,9 @@ def run(python, method, files, patience=None):
     if child.returncode > 0 or (child.returncode and not patience):
         raise SystemExit(f"{method} failed.")
     if len(lines) < len(files):
-        return patience, None, None
-    seconds, accuracy, peak = zip(*lines, strict=True)
-    return sum(seconds), np.mean(accuracy), max(peak)
+        return Figures(patience)
+    seconds, accuracy, peak, alone = zip(*lines, strict=True)
+    return Figures(sum(seconds), np.mean(accuracy), max(peak), sum(alone))
 
 
 def cpu_seconds(pid):
@@ -96,27 +125,37 @@ def cpu_seconds(pid):
 
 
 def compare(name, files, args):
-    peer_ds = run(args.peer_python, "peer DawidSkene", files)
-    peer_glad = run(args.peer_python, "peer GLAD", files, args.patience)
-    for method, (theirs, their_accuracy, _) in (
-        ("dawid-skene", peer_ds),
-        ("auto", peer_ds),
-        ("glad", peer_glad),
-    ):
-        ours, accuracy, _ = run(sys.executable, method, files)
-        over, score = (">", "-") if their_accuracy is None else ("", f"{their_accuracy:.2f}")
-        print(
-            f"| {name} | {method} | {ours:.2f} | {over}{theirs:.2f} | {over}{theirs / ours:.1f}x "
-            f"| {accuracy:.2f} | {score} |",
-            flush=True,
-        )
+    ours = {method: run(sys.executable, method, files) for method in PEERS}
+    # The peer's GLAD can take an hour, so it is stopped once the ratio is settled.
+    patience = args.patience or math.ceil(ENOUGH * ours["glad"].seconds)
+    peers = {
+        "DawidSkene": run(args.peer_python, "peer DawidSkene", files),
+        "GLAD": run(args.peer_python, "peer GLAD", files, patience),
+    }
+    for method, our in ours.items():
+        peer = peers[PEERS[method]]
+        over, score = (">", "-") if peer.accuracy is None else ("", f"{peer.accuracy:.2f}")
+        times = [f"{over}{peer.seconds:.2f}"]
+        for seconds in (our.seconds, our.fit_seconds):
+            times.append(f"{seconds:.2f} ({over}{peer.seconds / seconds:.1f}x)")
+        show(name, method, *times, score, f"{our.accuracy:.2f}")
+
+
+def show(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def heading(*cells):
+    print()
+    show(*cells)
+    show(*["---"] * len(cells))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--peer-python", default=sys.executable)
-    parser.add_argument("--patience", type=int, default=30, help="CPU seconds for the peer's GLAD")
+    parser.add_argument("--patience", type=int, help="CPU seconds to allow the peer's GLAD")
     parser.add_argument("--measure", nargs="+", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.measure:
@@ -128,22 +167,20 @@ def main():
             np.savez(Path(scratch, name), **crowd)
             return Path(scratch, f"{name}.npz")
 
-        print("| Answers | Method | Seconds | Crowd-Kit | Speed-up | Accuracy | Crowd-Kit |")
-        print("|---|---|--:|--:|--:|--:|--:|")
+        timings = ("Crowd-Kit, s", "`aggregate`, s", "Fit alone, s")
+        heading("Answers", "Method", *timings, "Crowd-Kit accuracy", "Accuracy")
         if args.data:
             real = [saved(set_.name, load(set_)) for set_ in sorted(args.data.glob("choice/*"))]
             compare(f"{len(real)} real sets", real, args)
         for size in (100_000, 1_000_000):
             compare(f"{size:,} simulated", [saved("crowd", simulate(size))], args)
 
-        print("\n| Simulated answers | Classes | People | Method | Seconds | Peak GiB | Accuracy |")
-        print("|--:|--:|--:|---|--:|--:|--:|")
+        heading("Simulated answers", "Classes", "People", "Method", "Seconds", "Accuracy", "GiB")
         for shape in ((1_000_000, 5, 1000), (10_000_000, 5, 1000), (1_000_000, 1000, 5000)):
             file = saved("crowd", simulate(*shape))
             for method in ("auto", "dawid-skene"):
-                seconds, accuracy, peak = run(sys.executable, method, [file])
-                sizes = " | ".join(f"{number:,}" for number in shape)
-                print(f"| {sizes} | {method} | {seconds:.2f} | {peak:.2f} | {accuracy:.2f} |")
+                figures = run(sys.executable, method, [file])[:3]
+                show(*(f"{n:,}" for n in shape), method, *(f"{x:.2f}" for x in figures))
     return None
 
 

@@ -1,13 +1,19 @@
 """Confusion matrices as sparse products. A table is indexed by truth, answer and worker."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
-from scipy.sparse import csr_array
 
 from crowdqc_plugin.aggregation.choices.ballots import Ballots
 from crowdqc_plugin.aggregation.choices.cells import dense_codes, runs
-from crowdqc_plugin.answers import Floats
+from crowdqc_plugin.answers import Floats, Ints
 from crowdqc_plugin.errors import CrowdqcError
 
+Products: TypeAlias = tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]
+"""Rows over tasks times the matrix of links, and rows over its columns times its transpose."""
+
+MOST_GATHERED = 60_000
 MOST_PAIRS = 10_000_000
 
 
@@ -15,23 +21,52 @@ class Links:
     """Which person gave which answer on each task."""
 
     def __init__(self, ballots: Ballots, weights: Floats | None = None) -> None:
-        self._table = (ballots.width, ballots.workers)
+        width = ballots.width
+        self._shape = (width, width, ballots.workers)
         self.column = (ballots.label * ballots.workers + ballots.worker).astype(np.int32)
-        starts = np.zeros(ballots.tasks + 1, np.int32)
-        np.cumsum(ballots.votes, out=starts[1:])
-        self._by_task = csr_array(
-            (np.ones(len(ballots)) if weights is None else weights, self.column, starts),
-            shape=(ballots.tasks, ballots.width * ballots.workers),
-        )
-        self._by_column = self._by_task.T
+        backend = _gathers if len(ballots) * width <= MOST_GATHERED else _sparse_products
+        self._to_columns, self._to_tasks = backend(ballots, self.column, weights)
 
     def count(self, chances: Floats) -> Floats:
         """From chances by truth and task, how often each person gave each answer to each truth."""
-        return np.ascontiguousarray((self._by_column @ chances.T).T).reshape(-1, *self._table)
+        return self._to_columns(chances).reshape(self._shape)
 
     def total(self, table: Floats) -> Floats:
         """By truth and task, the sum of the table's entries for the answers that were given."""
-        return np.ascontiguousarray((self._by_task @ table.reshape(len(table), -1).T).T)
+        return self._to_tasks(table.reshape(len(table), -1))
+
+
+def _sparse_products(ballots: Ballots, column: Ints, weights: Floats | None) -> Products:
+    from scipy.sparse import csr_array  # Takes longer to import than a small job takes to fit.
+
+    starts = np.r_[0, ballots.votes.cumsum()].astype(np.int32)
+    by_task = csr_array(
+        (np.ones(len(ballots)) if weights is None else weights, column, starts),
+        shape=(ballots.tasks, ballots.width * ballots.workers),
+    )
+    by_column = by_task.T
+    return (
+        lambda rows: np.ascontiguousarray((by_column @ rows.T).T),
+        lambda rows: np.ascontiguousarray((by_task @ rows.T).T),
+    )
+
+
+def _gathers(ballots: Ballots, column: Ints, weights: Floats | None) -> Products:
+    def product(source: Ints, target: Ints, size: int) -> Callable[[Floats], Floats]:
+        source, width = source.astype(np.intp), ballots.width
+        slots = (np.arange(width)[:, None] * size + target).ravel()
+
+        def apply(rows: Floats) -> Floats:
+            terms = rows.take(source, axis=1)
+            terms = terms if weights is None else terms * weights
+            return np.asarray(np.bincount(slots, terms.ravel(), width * size), float).reshape(
+                -1, size
+            )
+
+        return apply
+
+    columns = ballots.width * ballots.workers
+    return product(ballots.task, column, columns), product(column, ballots.task, ballots.tasks)
 
 
 def rates(counts: Floats) -> Floats:

@@ -143,3 +143,12 @@ def test_renaming_the_classes_changes_no_confidence():
     answers, _ = simulated(**CROWDS["mixed"])
     renamed = replace(answers, label=Column(answers.label.codes, ["z", "x", "y"]))
     assert fit_choices(renamed, {}).confidence == pytest.approx(fit_choices(answers, {}).confidence)
+
+
+def test_large_jobs_take_a_faster_road_to_the_same_result(monkeypatch):
+    answers, truth = simulated(**CROWDS["mixed"])
+    small = fit_choices(answers, gold_of(truth, 10))
+    monkeypatch.setattr("crowdqc_plugin.aggregation.choices.matrices.MOST_GATHERED", 0)
+    assert fit_choices(answers, gold_of(truth, 10)).probabilities == pytest.approx(
+        small.probabilities
+    )

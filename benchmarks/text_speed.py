@@ -1,4 +1,4 @@
-"""Text consensus against Crowd-Kit's ROVER, and its growth to 100,000 answers.
+"""Text consensus: accuracy, growth to 100,000 answers, and speed against Crowd-Kit's ROVER.
 
 python benchmarks/text_speed.py --data FOLDER [--peer-python PATH]
 """
@@ -6,10 +6,17 @@ python benchmarks/text_speed.py --data FOLDER [--peer-python PATH]
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import pandas as pd
+from rapidfuzz.distance import Levenshtein
+
+from crowdqc_plugin import aggregate
+from crowdqc_plugin.kinds.text import Text
 
 ROVER = """
 import re, sys, time
@@ -39,6 +46,26 @@ def resized(rows, size):
         yield row | {name: f"{row[name]}/{copy}" for name in ("task", "worker")}
 
 
+def word_error(said, meant):
+    said, meant = (re.sub(r"[^\w\s']", "", text.lower()).split() for text in (said, meant))
+    return Levenshtein.distance(said, meant) / len(meant)
+
+
+def print_accuracy(folders):
+    print("| Set | Word error | Labels that match | Mean confidence |\n|---|--:|--:|--:|")
+    for folder in folders:
+        answers, truth = (
+            pd.read_json(folder / f"{name}.jsonl", lines=True, dtype=str)
+            for name in ("answers", "truth")
+        )
+        labels = aggregate(answers.drop_duplicates(["task", "worker"]), "text").labels
+        pairs = labels.merge(truth, on="task")[["label_x", "label_y"]].to_numpy()
+        error, right = (
+            sum(f(*p) for p in pairs) / len(pairs) for f in (word_error, Text().matches)
+        )
+        print(f"| {folder.name} | {error:.2%} | {right:.1%} | {labels.confidence.mean():.1%} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds text/")
@@ -48,7 +75,8 @@ def main():
     with source.open(encoding="utf-8") as lines:
         rows = sorted(map(json.loads, lines), key=lambda row: row["task"])
 
-    print("| Answers | crowdqc, whole command (CPU s) | Per 1,000 answers |\n|--:|--:|--:|")
+    print_accuracy(sorted((args.data / "text").iterdir()))
+    print("\n| Answers | crowdqc, whole command (CPU s) | Per 1,000 answers |\n|--:|--:|--:|")
     seconds = {}
     with tempfile.TemporaryDirectory() as scratch:
         answers, output = Path(scratch, "answers.jsonl"), Path(scratch, "labels.jsonl")

@@ -93,13 +93,14 @@ class _Hits(NamedTuple):
 def pairwise_hits(outputs: Outputs, duels: Duels) -> Scores:
     """Two-stage pairwise HITS (Sunahase, Baba and Kashima 2017). It can cycle for ever."""
     # Slow to import, and no other method needs them.
-    from scipy.sparse import coo_array, diags_array
+    from scipy.sparse import coo_array
     from scipy.sparse.linalg import cg
 
     size, winner, loser = len(outputs), duels.winner, duels.loser
     met = coo_array((np.ones(len(winner)), (winner, loser)), shape=(size, size))
     linked = (met + met.T).tocsr().sign()
-    equations = diags_array(np.diff(linked.indptr).astype(float)) - linked
+    degree = coo_array((np.diff(linked.indptr), np.diag_indices(size)), shape=(size, size))
+    equations = degree.tocsr() - linked
     written, reviewed = outputs.by_author().clip(1), duels.by_worker().clip(1)
 
     def step(old: _Hits) -> _Hits:

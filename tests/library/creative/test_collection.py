@@ -1,9 +1,11 @@
 from random import Random
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from crowdqc_plugin import CrowdqcError, aggregate
+from crowdqc_plugin.answers import Answers, Column
 from crowdqc_plugin.forms import Form, QuestionSettings
 from crowdqc_plugin.kinds.collection import Collection
 from crowdqc_plugin.simulation.samples import sample_for
@@ -75,3 +77,18 @@ def test_typed_places_survive_the_form():
 def test_a_bad_list_is_refused(cell):
     with pytest.raises(CrowdqcError):
         Collection().parse(cell)
+
+
+@pytest.mark.parametrize("method", ["auto", "hits"])
+@pytest.mark.parametrize("votes", [0, 1, 2])
+def test_empty_lists_say_nothing_here_and_no_votes_give_no_label(method, votes):
+    zeros = np.zeros(votes, np.int32)
+    answers = Answers("ab", "xy", zeros, np.arange(votes), Column(zeros, [[]]))
+    fit = Collection(method=method).aggregate(answers, {})
+    assert fit.labels == [[] if votes else None, None]
+    assert np.isfinite(fit.confidence).all()
+
+
+def test_a_task_past_the_limit_is_refused():
+    with pytest.raises(CrowdqcError, match="limit is 5,000"):
+        collect(*[[f"name {n}" for n in range(500)]] * 11)

@@ -178,6 +178,7 @@ def test_gold_names_the_best_author():
     with_gold, without = (assess(kind, answers, gold, Rules()) for gold in ({0: ["b"]}, {}))
     assert (with_gold.consensus.labels, without.consensus.labels) == (["b"], ["a"])
     assert with_gold.evidence.gold_passed.tolist() == [2, 1]
+    assert aggregate(EXAMPLE, "grades", gold={0: "b"}).labels.label[0] == "b"
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,13 @@ from crowdqc_plugin.answers import Answers, Column, Flags, Floats, Gold, Ints, L
 from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.labels import Parsed, one_label_a_row, parse_labels
 from crowdqc_plugin.formats.names import name_key, register
-from crowdqc_plugin.formats.notes import MOST_PROBLEMS, Notes
+from crowdqc_plugin.formats.notes import MOST_PROBLEMS, Notes, listed
 from crowdqc_plugin.formats.numbers import numbers_in, times_in
 from crowdqc_plugin.formats.repeats import one_vote_each
 from crowdqc_plugin.formats.sheets import Sheet, combined
 from crowdqc_plugin.kinds.base import Kind
 
-_ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+[Ee]\+[0-9]{2}")
+_ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[Ee]\+[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,7 @@ def collect_questions(
         kind, sheet = row.kind, row.answers
         given, *known = parse_labels(kind, sheet, row.gold, notes, decimal)
         gold = _gold([(g, _coded(g["task"], next(gold_codes))) for g in row.gold], known)
-        if several := sum(len(accepted) > 1 for accepted in gold.values()):
-            notes.warn(f"Gold tasks with several labels ({several:,}) accept any of them.")
-        if gold and not np.isin(list(gold), task).any():
-            notes.warn(f"No task of {row.gold[-1].name} is among the answers. Check their ids.")
+        _remark_on(gold, tasks, task, notes)
         answers = Answers(
             tasks,
             workers,
@@ -151,6 +148,14 @@ def _gold(sheets: Sequence[tuple[Sheet, Ints]], parsed: Sequence[Parsed]) -> Gol
                     raise CrowdqcError(f"{sheet.where(row, 'task')}: this gold label has no task.")
                 accepted.setdefault(task, {})[name_key([label])] = label
     return {task: [some[key] for key in sorted(some)] for task, some in sorted(accepted.items())}
+
+
+def _remark_on(gold: Gold, tasks: Sequence[Any], answered: Ints, notes: Notes) -> None:
+    if several := sum(len(accepted) > 1 for accepted in gold.values()):
+        notes.warn(f"Gold tasks with several labels ({several:,}) accept any of them.")
+    if gold and len(strangers := np.setdiff1d(list(gold), answered)):
+        names = listed(tasks[code] for code in strangers)
+        notes.warn(f"Gold tasks that are not among the answers ({len(strangers):,}): {names}.")
 
 
 def _usable(answers: Answers, given: Parsed, sheet: Sheet, notes: Notes) -> Flags:

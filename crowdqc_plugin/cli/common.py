@@ -5,6 +5,7 @@ def run(answers: Path, options: ReadOptions, as_json: AsJson = False) -> None:
     dataset = load(answers, options)
 """
 
+import gc
 import inspect
 import json
 import sys
@@ -136,6 +137,7 @@ def progress(title: str) -> Iterator[Callable[[int, int], None]]:
 
 def load(path: Path, options: ReadOptions) -> Dataset:
     """Read a file with progress, and tell the user what was left out."""
+    gc.set_threshold(100_000)  # By default the collector walks all that was read, again and again.
     with progress(f"Reading {path}") as advance:
         dataset = read_dataset(path, options, advance)
     tell(dataset.notes.lines())

@@ -70,7 +70,8 @@ class File:
             raise self._not_text()
         if not start.strip() and len(start) < 4096:
             raise CrowdqcError(f"{self.name} is empty.")
-        return "json" if _JSON_START.match(start) else "delimited"
+        named_json = self.name.lower().endswith((".json", ".jsonl")) and "{" in start
+        return "json" if named_json or _JSON_START.match(start) else "delimited"
 
     @cached_property
     def codec(self) -> str:
@@ -109,4 +110,7 @@ class File:
             self.progress(text.buffer.tell(), self.size)
 
     def _not_text(self) -> CrowdqcError:
-        return CrowdqcError(f"{self.name} is not a CSV, TSV, JSON, XLSX or Parquet file.")
+        return CrowdqcError(
+            f"{self.name} holds bytes that are not text, and is no workbook or Parquet file. "
+            "If it is compressed, unpack it."
+        )

@@ -10,8 +10,9 @@ from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.controls import parse_controls
 from crowdqc_plugin.formats.headers import candidates
 from crowdqc_plugin.formats.layouts import varies_within
-from crowdqc_plugin.formats.names import name_key
+from crowdqc_plugin.formats.names import name_key, spellings
 from crowdqc_plugin.formats.notes import Notes, listed
+from crowdqc_plugin.formats.numbers import with_decimal_points
 from crowdqc_plugin.formats.options import ReadOptions
 from crowdqc_plugin.formats.sheets import Sheet
 from crowdqc_plugin.kinds import TAGS
@@ -56,6 +57,10 @@ def flat_tasks(
     else:
         found = ((sheet.find(c.name), c) for c in parse_controls(config))
         controls = {header: (c.name, c.tag.lower()) for header, c in found if header}
+    if config is None:
+        cells |= {h: _spelt_alike(cells[h]) for h, (_, tag) in controls.items() if tag == "choices"}
+    if header := sheet.find("lead_time"):
+        cells[header] = with_decimal_points(sheet, header, options.decimal)
     ids, people = (_whole_numbers(sheet[sheet.require(name)]) for name in ("id", "annotator"))
     columns = {header: column.cells() for header, column in cells.items()}
     for row, task in enumerate(ids):
@@ -69,6 +74,11 @@ def flat_tasks(
         data = {h.removeprefix("_data_"): columns[h][row] for h in rest if h not in controls}
         untouched = annotation["id"] is None and not annotation["result"]
         yield {"id": task, "data": data, "annotations": [] if untouched else [annotation]}
+
+
+def _spelt_alike(column: Column) -> Column:
+    shown = spellings([cell for cell in column.values if not isinstance(cell, list | dict)])
+    return column.recoded(shown.get(name_key(cell), cell) for cell in column.values)
 
 
 def _whole_numbers(column: Column) -> list[Any]:
@@ -125,7 +135,7 @@ def _type_of(column: Column, options: ReadOptions) -> str:
 def _items(cell: Any, name: str, kind: str) -> Iterator[dict[str, Any]]:
     for value in cell if isinstance(cell, list) else [] if cell is None else [cell]:
         if not isinstance(value, Mapping):
-            value = {"text": [str(value)]} if kind == "textarea" else {"choices": [str(value)]}
+            value = {"text" if kind == "textarea" else "choices": [str(value)]}
         yield {
             "from_name": name,
             "to_name": "image" if "original_width" in value else f"{name} data",

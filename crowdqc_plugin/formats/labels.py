@@ -138,9 +138,7 @@ def _spelt_alike(
     by_case: dict[str, list[Any]] = {}
     for key in sorted(shown):
         by_case.setdefault(key.casefold(), []).append(shown[key])
-    twins = next((same for same in by_case.values() if len(same) > 1), None)
-    if twins and not exact:
-        notes.warn(f"{sheets[0].name}: {listed(twins)} differ only in case, and are kept apart.")
+    _warn_of_twins(sheets[0].name, shown, notes)
     unseen = spellings([name for some in used[1:] for name in some])
     strangers = []
     for key in sorted(unseen.keys() - shown.keys()):
@@ -153,6 +151,16 @@ def _spelt_alike(
     if sheets[0].parsed:
         spelt[0] = {}
     return [_respelt(sheet, names, new) for sheet, new in zip(sheets, spelt, strict=True)]
+
+
+def _warn_of_twins(where: str, keys: Iterable[str], notes: Notes) -> None:
+    """`Cat` beside `cat` may be a slip, or may be two classes, as `A` and `a` can be."""
+    alike: dict[str, list[str]] = {}
+    for key in sorted(keys):
+        alike.setdefault(key.casefold().rstrip("."), []).append(key)
+    if twins := next((same for same in alike.values() if len(same) > 1), None):
+        shown = listed(map(repr, twins))
+        notes.warn(f"{where}: {shown} count as different classes. If not, spell them alike.")
 
 
 def _names_in(columns: Iterable[Sequence[Any]]) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from crowdqc_plugin.answers import Column
 from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.headers import candidates, column_for
-from crowdqc_plugin.formats.names import folded, in_natural_order, name_key
+from crowdqc_plugin.formats.names import folded, name_key, natural_order
 from crowdqc_plugin.formats.notes import Notes, listed
 from crowdqc_plugin.formats.options import ReadOptions
 from crowdqc_plugin.formats.sheets import Sheet, combined, stacked
@@ -88,8 +88,8 @@ def by_question(sheet: Sheet, task: str | None) -> dict[str, Sheet]:
     if (blank := sheet[header].codes < 0).any():
         raise CrowdqcError(f"{sheet.where(int(blank.argmax()), header)}: the question is blank.")
     names = sheet[header].recoded(map(name_key, sheet[header].values))
-    code = {name: code for code, name in enumerate(names.values)}
-    return {name: sheet.take(names.codes == code[name]) for name in in_natural_order(code)}
+    order = natural_order(names.values).tolist()
+    return {names.values[code]: sheet.take(names.codes == code) for code in order}
 
 
 def varies_within(column: Column, task: Column) -> bool:

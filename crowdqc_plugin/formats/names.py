@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from os.path import commonprefix
 from typing import Any
@@ -18,6 +18,8 @@ IMPORTED = "(imported)"
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]00?")
 _FRACTION = re.compile(r"-?[0-9]+[.,][0-9]*[1-9][0-9]*")
 _DIGITS = re.compile(r"[0-9]+")
+# Full-width letters and digits, no-break spaces, and marks that do not show.
+_LOOKALIKES = {0xFF01 + n: 0x21 + n for n in range(94)} | {0xA0: 32, 0x200B: None, 0xFEFF: None}
 _TRUTH_VALUES = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
 
 
@@ -27,7 +29,9 @@ def name_key(value: Any) -> str:
         return json.dumps(value, sort_keys=True, default=str)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    text = unicodedata.normalize("NFC", str(value).strip())
+    text = str(value).strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_LOOKALIKES).strip()
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else _TRUTH_VALUES.get(text, text)
 
@@ -60,38 +64,50 @@ def spellings(values: Sequence[Any]) -> dict[str, Any]:
     shown = {}
     for key, value in zip(keys, values, strict=True):
         if isinstance(value, str):
-            value = value.strip() if fractions or key in ("true", "false") else key
+            value = unicodedata.normalize("NFC", value.strip())
+            value = key if not fractions and _WHOLE.fullmatch(value) else value
         shown[key] = min(shown[key], value, key=_plainest) if key in shown else value
     return shown
 
 
 def _plainest(value: Any) -> tuple[bool, int, str]:
-    return isinstance(value, str), len(str(value)), repr(value)
+    return isinstance(value, str), len(ascii(value)), repr(value)
 
 
 def register(
     main: Sequence[Sequence[Any]], others: Sequence[Sequence[Any]] = ()
 ) -> tuple[list[Any], list[Ints]]:
     """All names in natural order, and the codes of each list's values. `main` decides spelling."""
-    distinct = list({id(values): values for values in main}.values())
-    shown = spellings(distinct[0] if len(distinct) == 1 else list(chain(*distinct)))
+    shared = all(values is main[0] for values in main)
+    first = main[0] if shared else list(chain(*main))
+    shown = spellings(first)
+    in_place = shared and len(shown) == len(first)  # No two of its values are one name.
     for key, name in spellings(list(chain(*others))).items():
         shown.setdefault(key, name)
-    ordered = in_natural_order(shown)
-    code = dict(zip(ordered, range(len(ordered)), strict=True)).__getitem__
-    codes = [np.fromiter(map(code, name_keys(v)), np.int32, len(v)) for v in (*main, *others)]
-    return list(map(shown.__getitem__, ordered)), list(codes)
+    order = natural_order(list(shown))
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(len(order))
+    sought = others if in_place else (*main, *others)
+    place = dict(zip(shown, range(len(shown)), strict=True)) if sought else {}
+    codes: list[Ints] = [rank[: len(first)]] * len(main) if in_place else []
+    codes += [rank[np.fromiter(map(place.__getitem__, name_keys(v)), int)] for v in sought]
+    names = list(map(list(shown.values()).__getitem__, order.tolist()))
+    if float in set(map(type, names)):
+        names = [int(n) if isinstance(n, float) and n.is_integer() else n for n in names]
+    return names, codes
 
 
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """t2 before t10."""
-    ordered = sorted(names)
-    if len(set(map(len, ordered))) <= 1:
-        return ordered  # Hashes and padded numbers.
-    start = len(commonprefix([ordered[0], ordered[-1]]))
-    if "".join([name[start:] for name in ordered]).isdigit():
-        return sorted(ordered, key=len)
-    return sorted(ordered, key=lambda name: _DIGITS.sub(lambda run: run[0].zfill(20), name))
+def natural_order(names: Sequence[str]) -> Ints:
+    """The indices that put t2 before t10."""
+    stem = len(commonprefix(names).rstrip("0123456789"))
+    tails = [name[stem:] for name in names]
+    lengths, joined = np.fromiter(map(len, tails), int), "".join(tails)
+    if joined.isascii() and joined.isdigit() and 0 < lengths.min() <= lengths.max() < 19:
+        return np.lexsort((lengths, np.fromiter(map(int, tails), np.int64)))
+    keys = tails  # Hashes, which are all of one length, are quicker to sort as they are.
+    if len(tails) and lengths.min() < lengths.max():
+        keys = [f"{_DIGITS.sub(lambda run: run[0].zfill(20), tail)}\0{tail}" for tail in tails]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
 
 
 def folded(header: str) -> str:

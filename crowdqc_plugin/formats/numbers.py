@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -12,11 +12,10 @@ import numpy as np
 
 from crowdqc_plugin.answers import Column, Floats
 from crowdqc_plugin.errors import CrowdqcError
+from crowdqc_plugin.formats.names import name_key
 from crowdqc_plugin.formats.notes import Notes, shortened
 from crowdqc_plugin.formats.sheets import Sheet
 
-_MILLISECONDS = 1e11
-"""A time past this number does not count seconds."""
 _SPACES = " \u00a0\u202f'’"
 _WRITTEN = {
     mark: re.compile(
@@ -32,7 +31,7 @@ _PLAIN = {
 _MTURK_TIME = re.compile(r"\w{3} (\w{3} \d\d [\d:]{8}) (PST|PDT|UTC|GMT) (\d{4})")
 _ZONES = {"PST": "-0800", "PDT": "-0700", "UTC": "+0000", "GMT": "+0000"}
 _LOCAL_TIME = re.compile(
-    r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?:,? (\d\d?):(\d\d)(?::(\d\d))? ?([AP]M)?)?"
+    r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?:,? (\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([AP]M)?)?"
 )
 
 
@@ -77,19 +76,28 @@ def times_in(sheet: Sheet, name: str, notes: Notes) -> Floats | None:
     if name not in sheet:
         return None
     if (ready := _ready(sheet[name])) is not None:
-        return np.where(ready > _MILLISECONDS, ready / 1000, ready)
+        return _in_seconds(ready)
     texts = (v for v in sheet[name].values if isinstance(v, str))
     local = [match for match in map(_LOCAL_TIME.fullmatch, texts) if match]
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in local)
     month_first = any(int(match[3]) > 12 for match in local)
-    if day_first == month_first and len({match.group(1, 3, 4) for match in local}) > 1:
+    if day_first == month_first and any(int(match[1]) != int(match[3]) for match in local):
         notes.warn(
             f"{sheet.where_value(name, sheet[name].values.index(local[0][0]))}: {local[0][0]} "
             "could start with the day or the month, so these times were not used. "
             "Write them as 2025-03-31 14:00."
         )
         return None
-    return _converted(sheet, name, sheet[name], partial(timestamp, day_first=day_first), notes)
+    read = partial(timestamp, day_first=day_first)
+    return _in_seconds(_converted(sheet, name, sheet[name], read, notes))
+
+
+def _in_seconds(times: Floats) -> Floats:
+    """Bare numbers may also count milliseconds, or days as spreadsheets do."""
+    known = times[~np.isnan(times)]
+    if len(known) and known.min() > 36_000 and known.max() < 60_000:
+        return ((times - 25_569) * 86_400).round(3)
+    return times / 1000 if len(known) and known.min() > 1e11 else times
 
 
 def timestamp(cell: Any, day_first: bool = False) -> float:
@@ -99,24 +107,29 @@ def timestamp(cell: Any, day_first: bool = False) -> float:
         except ValueError:
             moment = _other_time(cell, day_first)
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    number = _number(cell)
-    return number / 1000 if number > _MILLISECONDS else number
+    return _number(cell)
 
 
 def _other_time(text: str, day_first: bool) -> datetime:
+    from email.utils import parsedate_tz  # Slow to import, and seldom needed.
+
     if match := _MTURK_TIME.fullmatch(text):
         return datetime.strptime(f"{match[1]} {match[3]} {_ZONES[match[2]]}", "%b %d %X %Y %z")
     if match := _LOCAL_TIME.fullmatch(text):
         month, day, year, hour, minute, second = (int(match[i] or 0) for i in (1, 3, 4, 5, 6, 7))
         if day_first:
             day, month = month, day
-        if match[8]:
-            hour = hour % 12 + 12 * (match[8] == "PM")
-        return datetime(year + 2000 * (year < 100), month, day, hour, minute, second)
+        if match[9]:
+            hour = hour % 12 + 12 * (match[9] == "PM")
+        moment = datetime(year + 2000 * (year < 100), month, day, hour, minute, second)
+        return moment + timedelta(seconds=float(match[8] or 0))
+    if named := parsedate_tz(text if ":" in text else f"{text} 00:00"):  # 31 Jan 2024 14:00
+        return datetime(*named[:6]) - timedelta(seconds=named[9] or 0)
     return datetime.fromisoformat(text.replace("/", "-").removesuffix(" UTC"))
 
 
 def _number(cell: Any) -> float:
+    cell = name_key(cell) if isinstance(cell, str) and not cell.isascii() else cell
     percent = isinstance(cell, str) and cell.endswith("%")
     number = float(cell[:-1].replace(",", ".")) / 100 if percent else float(cell)
     if not math.isfinite(number):

@@ -129,6 +129,8 @@ def _votes(
             for q, rows in found.items()
         }
     questions = collect_questions(found, notes, options.decimal)
+    if options.gold and not any(question.gold for question in questions.values()):
+        notes.warn(f"{options.gold} has no gold labels.")
     if not any(len(question.answers) for question in questions.values()):
         raise CrowdqcError(" ".join([f"{name} has no answers.", *notes.lines()[:2]]))
     return questions

@@ -1,6 +1,5 @@
 """Tables out, as CSV or JSON Lines."""
 
-import csv
 import json
 import os
 import re
@@ -26,7 +25,8 @@ STYLES: dict[str, Style] = {
     ".json": "json",
 }
 _FORMULA = re.compile(r"'*\s*[=+\-@]|[\t\r]")
-_FORMULA_IN_LINES = re.compile(r"\n['\s=+\-@]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_NEEDS_CARE = re.compile(r'[",;\t\r\n=+\-@]')
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
@@ -87,34 +87,30 @@ def replacing(path: Path) -> Iterator[TextIO]:
             draft.unlink()
 
 
-class _Lines(list[str]):
-    write = list.append
-
-
 def _csv_lines(rows: Sequence[Sequence[Any]], style: Style) -> str:
     columns = map(_csv_column, zip(*rows, strict=True))
-    lines = _Lines()
-    # With both marks as its line ending, the writer quotes a cell that holds either.
-    writer = csv.writer(lines, delimiter="\t" if style == "tsv" else ",", lineterminator="\r\n")
-    writer.writerows(zip(*columns, strict=True))
-    return "".join([line[:-2] + "\n" for line in lines])
+    join = "\t".join if style == "tsv" else ",".join
+    return "\n".join(map(join, zip(*columns, strict=True))) + "\n"
 
 
-def _csv_column(cells: Sequence[Any]) -> Sequence[Any]:
+def _csv_column(cells: Sequence[Any]) -> Sequence[str]:
+    """Most columns need neither quotes nor a guard, and one look at the whole shows it."""
     types = set(map(type, cells))
     if types <= {int, float, type(None)}:
-        return cells
-    if types == {str} and not _FORMULA_IN_LINES.search("\n".join(["", *cells])):
+        return _json(cells)[1:-1].replace("null", "").split(",")
+    if types == {str} and not _NEEDS_CARE.search("".join(cells)):
         return cells
     return list(map(_csv_cell, cells))
 
 
-def _csv_cell(cell: Any) -> Any:
-    if isinstance(cell, bool | np.bool_ | list | tuple | dict | np.ndarray):
-        return _json(cell)
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        return "'" + cell
-    return cell
+def _csv_cell(cell: Any) -> str:
+    if cell is None:
+        return ""
+    is_json = isinstance(cell, int | float | list | tuple | dict | np.ndarray | np.generic)
+    text = _json(cell) if is_json and not isinstance(cell, str) else str(cell)
+    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _json(value: Any) -> str:

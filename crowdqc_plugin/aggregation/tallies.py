@@ -14,6 +14,8 @@ TIE = 1e-9
 """Closer than this is equal, so that the order of a sum cannot pick a winner."""
 SHARED = 0.1
 """The share of an error's variance that all voters have in common, and no number averages out."""
+MOST_SAY = 2.5
+"""The most that one answer adds to the log odds that its camp, and not a rival one, is right."""
 
 
 def total(group: Ints, values: Any, size: int) -> Floats:
@@ -91,4 +93,5 @@ def medians(group: Ints, values: Floats, size: int) -> Floats:
 def means(group: Ints, values: Floats, size: int) -> Floats:
     """NaN for an empty group."""
     counts = total(group, None, size)
-    return total(group, values, size) / np.where(counts > 0, counts, np.nan)
+    mean: Floats = total(group, values, size) / np.where(counts > 0, counts, np.nan)
+    return mean

@@ -80,8 +80,8 @@ class Hierarchy(Kind):
         leaves = [path for path in self.nodes if path not in inner]
         if several > OFTEN * len(answers):
             as_sets = replace(answers, label=Column(answers.label.codes, given))
-            held = {task: list(map(_paths, labels)) for task, labels in gold.items()}
-            fit = fit_sets(as_sets, held, leaves, self.method, never_empty=True)
+            sets = {task: list(map(_paths, labels)) for task, labels in gold.items()}
+            fit = fit_sets(as_sets, sets, leaves, self.method, never_empty=True)
             return replace(fit, labels=[paths and _label(paths) for paths in fit.labels])
 
         # A rare pick of several paths is a class of its own: one step, named by those paths.

@@ -97,7 +97,8 @@ def fit_steps(answers: Answers, nodes: Ints, share: Floats, graded: Floats) -> W
         hits, trials = total(worker, knew.sum(axis=1), people), total(worker, tried, people)
         return np.clip(shrunk(hits, trials, usual=0.7, weight=5), 0.01, 0.99)
 
-    fit = settle(step, np.full(people, 0.7), tolerance=1e-4)
+    start: Floats = np.full(people, 0.7)
+    fit = settle(step, start, tolerance=1e-4)
     knows = np.broadcast_to(fit.state[worker, None], luck.shape)
     easy, for_easy = infer(levels, task, knows)
     hard, for_hard = infer(levels, task, knows * HARD_SKILL)

@@ -19,7 +19,7 @@ from crowdqc_plugin.aggregation.tallies import (
     slip_moments,
     total,
 )
-from crowdqc_plugin.answers import Answers, Floats, Gold
+from crowdqc_plugin.answers import Answers, Flags, Floats, Gold
 from crowdqc_plugin.results import Consensus
 
 METHODS = ("auto", "majority")
@@ -54,11 +54,13 @@ def fit_sets(
     hidden = np.exp(belief.quiet) * belief.usual
     sums += belief.unticked * slip_moments(hidden / (1 + hidden))
     right = few_enough(sums, tolerance * total(ticks.task, chosen, tasks))
-    decisive = (np.abs(chance - 0.5) > 0.3) & (method != "majority")
+    even = np.abs(ayes - 0.5) < TIE
+    if method != "majority":
+        even &= _equally_trusted(ticks, fit.state)
     return Consensus(
         labels=labels,
         confidence=np.where(votes > 0, right, 0),
-        tied=total(ticks.task, (np.abs(ayes - 0.5) < TIE) & ~decisive, tasks) > 0,
+        tied=total(ticks.task, even, tasks) > 0,
         credit=np.where(
             votes[answers.task] > 1, _credit(ticks, fit.state, belief, tolerance), np.nan
         ),
@@ -97,6 +99,14 @@ def overlap(answer: Iterable[Hashable], truth: Iterable[Hashable], tolerance: fl
 def option_order(name: Any) -> tuple[str, str]:
     """The sort key that makes a list of options canonical."""
     return str(name), type(name).__name__
+
+
+def _equally_trusted(ticks: Ticks, rates: Rates) -> Flags:
+    """For each cell, whether those who ticked it weigh about as much as those who did not."""
+    weight = rates.tick[ticks.answers.worker]
+    whole = total(ticks.answers.task, weight, len(ticks.is_gold))[ticks.task]
+    ayes = total(ticks.cell, weight[ticks.row], len(ticks.task))
+    return np.abs(2 * ayes - whole) <= 0.1 * whole
 
 
 def _credit(ticks: Ticks, rates: Rates, belief: Belief, tolerance: float) -> Floats:

@@ -15,7 +15,7 @@ from crowdqc_plugin.aggregation.convergence import Settled, settle
 from crowdqc_plugin.aggregation.tallies import shrunk, total
 from crowdqc_plugin.answers import Answers, Flags, Floats, Ints
 
-UNCLEAR = 0.08
+UNCLEAR = 0.05
 """For each time an option is there, how often it is so unclear that people tick it at random."""
 
 
@@ -47,7 +47,8 @@ class Rates:
     @property
     def silence(self) -> Floats:
         """What each person adds to an option's log odds by leaving it unticked."""
-        return np.log1p(-self.hit) - np.log1p(-self.alarm)
+        weight: Floats = np.log1p(-self.hit) - np.log1p(-self.alarm)
+        return weight
 
     @property
     def tick(self) -> Floats:
@@ -129,7 +130,7 @@ def _update(ticks: Ticks, rates: Rates) -> Rates:
     not_met = total(answers.worker, heard, people) * options - met
     alarm = shrunk(false, not_met, _usual_alarm(ticks), weight=5 * max(2, options))
     alarm = np.clip(alarm, 1e-9, 0.98)
-    hit = np.clip(shrunk(hits, met, usual=0.85, weight=10), alarm, 0.98)
+    hit = np.clip(shrunk(hits, met, usual=0.85, weight=10), alarm, 0.99)
 
     missed = scale.sum() - total(ticks.option, scale[ticks.task], options)
     found = total(ticks.option, there, options) + missed * rates.prior / (1 - rates.prior)

@@ -45,7 +45,8 @@ def gaussian(answers: Answers, values: Floats) -> Floats:
         bias = (total(worker, error, people) / shrink)[worker]
         weight = (shrink / (usual + total(worker, (error - bias) ** 2, people)))[worker]
         mass = np.maximum(total(task, weight, tasks), 1e-300)
-        return total(task, weight * (values - bias), tasks) / mass
+        moved: Floats = total(task, weight * (values - bias), tasks) / mass
+        return moved
 
     return settle(step, start).state
 
@@ -125,5 +126,6 @@ def _rounded(labels: Floats, answers: Answers, values: Floats, offset: float) ->
     """Drop the digits that arithmetic made up, and keep a number that every voter gave."""
     middle = medians(answers.task, values, len(labels))
     alike = total(answers.task, values != middle[answers.task], len(labels)) == 0
-    tidy = np.array([float(f"{label:.9g}") for label in labels.tolist()])
+    finest = np.diff(np.unique(values)).min(initial=1)
+    tidy = labels.round(2 - int(np.log10(max(finest, 1e-100)) // 1))
     return np.where(alike & (answers.votes() > 1) & (offset == 0), middle, tidy)

@@ -30,7 +30,8 @@ def agreement(task: Ints, values: Floats, slack: float = 0) -> float:
         first, last = windows(owner, which, distinct, slack)
         running = np.append(0, np.cumsum(counts))
         near = counts @ (running[last] - running[first])
-        return np.array([near, sizes @ sizes], float) - counts @ counts
+        counted: Floats = np.array([near, sizes @ sizes], float) - counts @ counts
+        return counted
 
     together = pairs(task)
     apart = pairs(0 * task) - together

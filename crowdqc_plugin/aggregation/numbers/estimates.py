@@ -8,7 +8,7 @@ from scipy.special import expit, logit, stdtr
 
 from crowdqc_plugin.aggregation.convergence import Settled, settle
 from crowdqc_plugin.aggregation.numbers.agreement import agreement
-from crowdqc_plugin.aggregation.tallies import SHARED, medians, shrunk, total
+from crowdqc_plugin.aggregation.tallies import MOST_SAY, SHARED, medians, shrunk, total
 from crowdqc_plugin.answers import Answers, Flags, Floats
 
 TASK_PRIOR, BIAS_PRIOR, NOISE_PRIOR = 4, 10, 30
@@ -21,8 +21,7 @@ crowd it looks like an honest answer, and only a blunder far outside the data do
 SEARCH_ROUNDS = 12
 """For this long, a task on which nobody agrees may jump to another of its answers."""
 HONEST_EXTREMES = 0.01
-MOST_SAY = 2.5
-"""The most that one answer adds to the log odds that its cluster is the right one."""
+"""The share of answers from erratic people that `_levelled` takes for honest."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,8 @@ class Outlook:
     guess: float
     """The prior for `Fit.usual`."""
     least: float
-    """A floor for it when judging wildness, so that a pile of zeros cannot make the rest wild."""
+    """The least variance by which wildness is judged, so that in a vague crowd a pile of zeros
+    cannot make every high answer wild."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ class Fit:
 
     def reach(self, answers: Answers) -> Floats:
         """What multiplies each answer's bias: where all agree, nobody is biased."""
-        return np.sqrt(self.spread / self.usual)[answers.task]
+        reach: Floats = np.sqrt(self.spread / self.usual)[answers.task]
+        return reach
 
 
 def fit_estimates(readings: Readings, allowed: float) -> Settled[Fit]:
@@ -85,7 +86,7 @@ def fit_estimates(readings: Readings, allowed: float) -> Settled[Fit]:
     precise = agreement(answers.task, value, CLOSE) >= PRECISE
     rough, width = (min(rough, CLOSE), GUESS_WIDTH) if precise else (rough, BLUNDER_WIDTH)
     if_wild = -np.log(np.pi * width * (1 + (value / width) ** 2))
-    outlook = Outlook(if_wild, guess, least=0 if precise else rough**2)
+    outlook = Outlook(if_wild, guess, least=0 if precise else (2 * rough) ** 2)
     usual = float(rough**2 + guess / (len(errors) + 1))
     ones = np.ones(people)
     start = Fit(
@@ -107,7 +108,7 @@ def _update(readings: Readings, fit: Fit, outlook: Outlook, searching: bool) -> 
     task, worker, tasks, people = answers.task, answers.worker, len(fit.centre), len(fit.bias)
     reach, bias, noise = fit.reach(answers), fit.bias[worker], fit.noise[worker]
     value = readings.value - bias * reach
-    variance = (fit.spread[task] + max(fit.usual, outlook.least)) / 2 * noise
+    variance = np.maximum((fit.spread[task] + fit.usual) / 2 * noise, outlook.least)
     miss = (value - fit.centre[task]) ** 2 / variance / np.maximum(1 - fit.pull, 0.3)
     if_tame = -(miss + np.log(2 * np.pi * variance)) / 2
     tame = expit(if_tame - outlook.if_wild - logit(fit.wild)[worker])

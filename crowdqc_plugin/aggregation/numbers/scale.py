@@ -15,7 +15,8 @@ FEWEST_FOR_A_SCALE = 5
 def allowance(truth: Floats, tolerance: float | None) -> Floats:
     """How far off an answer may be, with a little slack for binary fractions."""
     size = np.abs(truth)
-    return (RELATIVE * size if tolerance is None else tolerance) + 1e-12 * size
+    slack: Floats = (RELATIVE * size if tolerance is None else tolerance) + 1e-12 * size
+    return slack
 
 
 def spans_magnitudes(distinct: Floats) -> bool:

@@ -1,6 +1,7 @@
 """Crowd-BT (Chen, Bennett, Collins-Thompson and Horvitz, 2013)."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from scipy.special import expit
@@ -11,6 +12,9 @@ from crowdqc_plugin.answers import Floats, Ints
 
 PULL = 0.5
 """The weight of one win and one loss against a dummy item, which keep every score finite."""
+
+State: TypeAlias = tuple[Floats, Floats, Floats]
+"""The scores, each person's honesty, and the last move of the scores."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,10 @@ class Duels:
 
 def meant(wins: Floats, honesty: Floats) -> Floats:
     """The chance that the item which a person picked is the one that seemed better to them."""
-    return honesty * wins / np.maximum(honesty * wins + (1 - honesty) * (1 - wins), 1e-300)
+    chance: Floats = (
+        honesty * wins / np.maximum(honesty * wins + (1 - honesty) * (1 - wins), 1e-300)
+    )
+    return chance
 
 
 def fit_crowd_bt(duels: Duels, trust_all: bool = False) -> Settled[tuple[Floats, Floats]]:
@@ -41,7 +48,7 @@ def fit_crowd_bt(duels: Duels, trust_all: bool = False) -> Settled[tuple[Floats,
     people, items = len(duels.passed), duels.items
     seen = total(worker, weight, people) + duels.passed + duels.failed
 
-    def step(state: tuple[Floats, Floats, Floats]) -> tuple[Floats, Floats, Floats]:
+    def step(state: State) -> State:
         score, honesty, speed = state
         wins, honest = expit(score[winner] - score[loser]), honesty[worker]
         sincere = weight * meant(wins, honest)
@@ -57,6 +64,6 @@ def fit_crowd_bt(duels: Duels, trust_all: bool = False) -> Settled[tuple[Floats,
             honesty = (total(worker, sincere, people) + duels.passed + 2) / (seen + 3)
         return score + speed, honesty, speed
 
-    start = np.zeros(items), np.full(people, 1 if trust_all else 0.9), np.zeros(items)
+    start: State = np.zeros(items), np.full(people, 1 if trust_all else 0.9), np.zeros(items)
     fit = settle(step, start, lambda state: np.append(*state[:2]), tolerance=1e-4)
     return Settled(fit.state[:2], fit.rounds, fit.converged)

@@ -65,7 +65,8 @@ def judge(bouts: Bouts, score: Floats, honesty: Floats) -> Verdicts:
         lift = max(0, 0.55 - (skill @ trials + 0.55) / (trials.sum() + 1))
         return np.clip(skill + lift, 0.05, 0.99)
 
-    fit = settle(step, np.full(people, 0.8), tolerance=1e-4)
+    start: Floats = np.full(people, 0.8)
+    fit = settle(step, start, tolerance=1e-4)
     odds, say = odds_given(fit.state), logit(fit.state)[worker] * side
     # Against coin tosses: how much better a clear winner explains the votes.
     if_second = log_expit(-prior) + bouts.tally(log_expit(-say) + np.log(2))
@@ -88,7 +89,5 @@ def _from_elsewhere(bouts: Bouts, score: Floats, honesty: Floats) -> Floats:
     mean = (total(item, pull, len(score))[item] - pull) / precision
     gap = np.subtract(*mean.reshape(2, -1))
     doubt = np.add(*(1 / precision).reshape(2, -1))
-    odds: Floats = np.clip(
-        1.6 * gap / np.sqrt(doubt + 0.5), -MOST_FROM_ELSEWHERE, MOST_FROM_ELSEWHERE
-    )
+    odds: Floats = np.clip(2 * gap / (1 + 2 * doubt), -MOST_FROM_ELSEWHERE, MOST_FROM_ELSEWHERE)
     return odds.round(9)

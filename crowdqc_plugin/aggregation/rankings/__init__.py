@@ -6,7 +6,7 @@ import numpy as np
 
 from crowdqc_plugin.aggregation.rankings.crowd_ordering import fit_crowd_ordering
 from crowdqc_plugin.aggregation.rankings.lists import Lists
-from crowdqc_plugin.aggregation.rankings.scores import chance_of_match, fit_scores
+from crowdqc_plugin.aggregation.rankings.scores import chance_of_match, fit_scores, majority_holds
 from crowdqc_plugin.aggregation.tallies import TIE, by_worker, means, shown, total
 from crowdqc_plugin.answers import Answers, Gold
 from crowdqc_plugin.results import Consensus
@@ -33,6 +33,7 @@ def fit_rankings(answers: Answers, gold: Gold, tolerance: float, method: str) ->
     spans = zip(np.cumsum(lists.sizes).tolist(), lists.sizes.tolist(), strict=True)
     labels: list[Any] = [ranked[end - size : end] or None for end, size in spans]
     confidence = chance_of_match(lists.sizes, fit.score[order], fit.doubt[order], tolerance)
+    confidence *= majority_holds(lists, fit, agreement)
     credit = chance_of_match(lists.length, fit.others, fit.others_doubt, tolerance)
     # Items that share a score are a tie only where their order can decide a match.
     level = (np.diff(score[order]) < TIE) & (np.diff(lists.task) == 0)

@@ -36,7 +36,8 @@ def fit_crowd_ordering(lists: Lists) -> Settled[tuple[Floats, Floats]]:
         places = lists.places(lists.per_cell((state[1][worker] + 1e-6) * lists.place))
         truth = np.where(np.isnan(lists.gold), places, lists.gold)
         distance = 1 + total(worker, (lists.place - truth[lists.cell]) ** 2, people)
-        low, high = np.zeros(people), np.full(people, ABILITIES[-1])
+        low: Floats = np.zeros(people)
+        high: Floats = np.full(people, ABILITIES[-1])
         for _ in range(30):
             middle = (low + high) / 2
             abler = expected(middle) > distance
@@ -70,4 +71,5 @@ def _orders_by_distance(size: int) -> Floats:
                         following[key] = np.zeros(longest)
                     following[key][cost:] += counts[: longest - cost]
         layer = following
-    return layer[2**size - 1]
+    orders: Floats = layer[2**size - 1]
+    return orders

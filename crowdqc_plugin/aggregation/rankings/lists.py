@@ -62,7 +62,8 @@ class Lists:
 
     def order(self, score: Floats) -> Ints:
         """The cells by task and then by rising score. Equal scores keep the order of the names."""
-        return np.lexsort((score.round(9), self.task))
+        order: Ints = np.lexsort((score.round(9), self.task))
+        return order
 
     def places(self, score: Floats) -> Floats:
         """Each cell's place in its task, by rising score."""

@@ -7,11 +7,18 @@ A list weighs more the better it agrees with the other lists, and the better its
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import expit, ndtr, ndtri
 
 from crowdqc_plugin.aggregation.convergence import settle
 from crowdqc_plugin.aggregation.rankings.lists import Lists, some_pairs
-from crowdqc_plugin.aggregation.tallies import SHARED, few_enough, means, slip_moments, total
+from crowdqc_plugin.aggregation.tallies import (
+    MOST_SAY,
+    SHARED,
+    few_enough,
+    means,
+    slip_moments,
+    total,
+)
 from crowdqc_plugin.answers import Floats, Ints
 
 LIST_PRIOR, PERSON_PRIOR, TASK_PRIOR = 12, 10, 50
@@ -54,7 +61,10 @@ def fit_scores(lists: Lists) -> Scores:
         yardstick = lists.centred(np.where(has_gold, lists.gold[cell], others))
         # Others who cancel each other out say nothing, and not something at random.
         length = np.sqrt(power * (lists.per_answer(yardstick**2) + 0.02 * power))
-        return lists.per_answer(yardstick * reading) / np.where(comparable, length, np.nan)
+        correlation: Floats = lists.per_answer(yardstick * reading) / np.where(
+            comparable, length, np.nan
+        )
+        return correlation
 
     def step(state: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         score, _, others, _ = pooled(*state)
@@ -65,7 +75,7 @@ def fit_scores(lists: Lists) -> Scores:
         # A task whose lists are evenly matched can creep on for long, and changes nothing else.
         return np.array([np.abs(part).sum() / max(1, len(part)) for part in state])
 
-    start = np.zeros(len(lists.task)), np.ones(len(answers))
+    start: tuple[Floats, Floats] = np.zeros(len(lists.task)), np.ones(len(answers))
     fit = settle(step, start, size_of, tolerance=1e-4)
     weight = fit.state[1]
     score, mass, others, value = pooled(*fit.state)
@@ -102,6 +112,17 @@ def _noise(lists: Lists, weight: Floats, error: Floats, mass: Floats) -> Floats:
     usual = (squares.sum() + 4 * 0.3) / (freedom.sum() + 4)
     noise: Floats = (squares + 4 * usual) / (freedom + 4)
     return noise
+
+
+def majority_holds(lists: Lists, fit: Scores, record: Floats) -> Floats:
+    """For each task, the chance that the lists which were outweighed are not the right ones.
+
+    `record` is each person's mean agreement, or NaN.
+    """
+    answers = lists.answers
+    side = np.sign(lists.per_answer(lists.centred(fit.score[lists.cell]) * lists.place).round(9))
+    say = MOST_SAY * np.clip(np.nan_to_num(record / 0.7, nan=1), 0, 1)[answers.worker]
+    return expit(total(answers.task, side * say, len(answers.tasks)))
 
 
 def chance_of_match(lengths: Ints, score: Floats, doubt: Floats, tolerance: float) -> Floats:

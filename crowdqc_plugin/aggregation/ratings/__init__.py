@@ -37,8 +37,8 @@ def fit_ratings(
     else:
         fit = fit_numbers(answers, gold, tolerance, method)
     scores = mean_intervals(answers.task, values, len(answers.tasks))
-    names = ("mean", "mean_low", "mean_high")
-    return replace(fit, task_details=dict(zip(names, map(shown, scores), strict=True)))
+    mean, low, high = map(shown, scores)
+    return replace(fit, task_details={"mean": mean, "mean_low": low, "mean_high": high})
 
 
 def _fit_levels(
@@ -56,7 +56,7 @@ def _fit_levels(
 
     upto = np.cumsum(truth, axis=1)
     median = (upto < 0.5 - TIE).sum(axis=1)
-    labels, tied = scale[median], _split(answers, values, truth.max(axis=1))
+    labels: Floats = scale[median]
     if method in ("median", "mean"):
         labels = (medians if method == "median" else means)(task, values, len(votes)).round(6)
 
@@ -74,7 +74,7 @@ def _fit_levels(
     return Consensus(
         labels=[plain(x) if n else None for x, n in zip(labels.tolist(), votes, strict=True)],
         confidence=np.where(votes > 0, np.minimum((chances * near(labels)).sum(axis=1), 1), 0),
-        tied=tied,
+        tied=_split(answers, values, truth.max(axis=1)),
         credit=np.where(votes[task] > 1, (others * near(values)).sum(axis=1), np.nan),
         classes=[plain(x) for x in scale.tolist()],
         probabilities=chances,

@@ -18,7 +18,7 @@ def mean_intervals(group: Ints, values: Floats, size: int) -> tuple[Floats, Floa
     freedom = np.where(counts > 1, counts - 1, np.nan)
     variance = total(group, (values - mean[group]) ** 2, size) / freedom
     sizes, which = np.unique(freedom, return_inverse=True)
-    half = stdtrit(sizes, 0.975)[which] * np.sqrt(variance / (freedom + 1))
+    half = np.asarray(stdtrit(sizes, 0.975))[which] * np.sqrt(variance / (freedom + 1))
     return mean, mean - half, mean + half
 
 

@@ -40,7 +40,8 @@ class Ratings:
 
     def posterior(self, likelihood: Floats, prior: Floats) -> Floats:
         """Tasks by true levels, from a likelihood that is uses by true levels."""
-        return softmax(self.by_task @ np.log(likelihood) + np.log(prior), axis=1)
+        posterior: Floats = softmax(self.by_task @ np.log(likelihood) + np.log(prior), axis=1)
+        return posterior
 
     def clamped(self, posterior: Floats) -> Floats:
         kept = (posterior + 1e-300) * self.gold
@@ -87,7 +88,7 @@ def fit_ways(ratings: Ratings) -> Model:
         mix = (counts + WAYS_PRIOR * crowd) / (counts.sum(axis=1, keepdims=True) + WAYS_PRIOR)
         return mix, _shares(truth)
 
-    start = np.tile(USUAL_WAYS, (len(answers.workers), 1)), popular
+    start: tuple[Floats, Floats] = np.tile(USUAL_WAYS, (len(answers.workers), 1)), popular
     fit = settle(step, start, lambda state: np.append(*state), tolerance=3e-4)
     return Model(likelihood(fit.state[0]), fit.state[1], fit.warnings)
 
@@ -101,7 +102,7 @@ def fit_matrices(ratings: Ratings, two_class: bool) -> Model:
     task, levels = ratings.answers.task, ratings.levels
     smooth = 0.5 + 0.5 * (level[:, None] == np.arange(levels)) * (not two_class)
     possible = np.ones(levels)
-    start = ratings.by_task @ np.eye(levels)[level]
+    start: Floats = np.asarray(ratings.by_task @ np.eye(levels)[level])
     if two_class:
         possible[1:-1] = 1e-300
         high = np.nan_to_num(means(task, ratings.level / (levels - 1), len(start)))

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
+from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
 from crowdqc_plugin.errors import CrowdqcError
 
@@ -24,7 +24,7 @@ _ANNOTATION_FIELDS = (
     *("id", "completed_by", "updated_by", "result", "was_cancelled", "ground_truth"),
     *("created_at", "updated_at", "lead_time", "import_id", "bulk_created"),
 )
-_TASK_QUERY = {
+_TASK_QUERY: dict[str, Any] = {
     "fields": "all",
     # Expanded, a page's annotations share one serializer, which makes the server much faster.
     "expand": "annotations",
@@ -60,17 +60,18 @@ class Server:
                 f"{TOKEN_VARIABLE} must hold the token alone, with no quotes or prefix."
             )
         try:
-            sdk = LabelStudio(
+            # The SDK's transport handles both kinds of token. Its whole client is slow to import.
+            self._http = SyncClientWrapper(
                 base_url=f"{self.url}/",
                 api_key=self._token,
-                timeout=httpx.Timeout(120, connect=10),
-                max_retries=0,  # The SDK's own retries skip timeouts and the token exchange.
-                follow_redirects=False,  # A redirect could carry the token to another host.
-            )
+                # A redirect could carry the token to another host.
+                httpx_client=httpx.Client(
+                    timeout=httpx.Timeout(120, connect=10), follow_redirects=False
+                ),
+                max_retries=0,  # Its own retries skip timeouts and the token exchange.
+            ).httpx_client
         except ApiError as error:
             raise self._refusal(error.status_code, error.body) from None
-        # Its transport handles both kinds of token. Its typed models are slow, and not needed.
-        self._http = sdk._client_wrapper.httpx_client
 
     def project(self, project_id: int) -> Project:
         found = self._get(f"api/projects/{project_id}/", missing_ok=True)

@@ -109,9 +109,10 @@ def _work(questions: Sequence[Answers]) -> Work:
 
     def joined(columns: Sequence[Floats | None]) -> Floats:
         known = zip(columns, questions, strict=True)
-        return np.concatenate([np.full(len(a), np.nan) if c is None else c for c, a in known])[
-            first
-        ]
+        whole: Floats = np.concatenate(
+            [np.full(len(a), np.nan) if c is None else c for c, a in known]
+        )
+        return whole[first]
 
     return Work(
         np.concatenate([a.worker for a in questions])[first],

@@ -12,20 +12,23 @@ import typer
 
 from crowdqc_plugin.audit.findings import Findings, study_of
 from crowdqc_plugin.audit.page import Audit, render_page
+from crowdqc_plugin.cli import tell
 from crowdqc_plugin.cli.common import (
     AsJson,
+    check_outputs,
     print_json,
     progress,
     reading_summary,
-    tell,
     with_reader_options,
 )
+from crowdqc_plugin.client import TOKEN_VARIABLE, Server, ServerUnavailable
 from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.sources import Dataset, ReadOptions, dataset_from_tasks, read_dataset
 from crowdqc_plugin.formats.tables import read_table
 from crowdqc_plugin.formats.writing import replacing
 from crowdqc_plugin.insights.attributes import read_attributes
 from crowdqc_plugin.insights.blocks import Target
+from crowdqc_plugin.insights.study import Study
 
 SERVER_UNAVAILABLE = 3
 
@@ -77,39 +80,44 @@ def run(
     """
     if price is not None and not 0 <= price < math.inf:
         raise CrowdqcError(f"--price must be 0 or more, not {price}.")
-    inputs = filter(None, (export, attributes, options.gold, options.config))
-    if output.resolve() in map(Path.resolve, inputs):
-        raise CrowdqcError(f"The report would overwrite {output}. Give another --output.")
-    # The output and the small file come first, so that a mistake shows before a long read.
-    with replacing(output) as stream:
-        people = read_table(attributes) if attributes else None
+    check_outputs([output], [export, attributes, options.gold, options.config])
+    # The small file comes first, so that a mistake in it shows before a long read.
+    people = read_table(attributes) if attributes else None
+    try:
         source = _read(export, url, project, options)
-        notes = source.dataset.notes
-        with progress("Fitting labels and trust"):
-            study = replace(study_of(source.dataset), names=source.names, price=price)
-        if people is not None:
-            given = read_attributes(people, study.workers, study.names, notes, options.decimal)
-            study = replace(study, attributes=given)
-        with progress("Analysing, and replaying with a budget"):
-            findings = Findings.of(study)
-            sections = findings.sections()
-        for warning in findings.warnings():
-            notes.warn(warning)
-        made = datetime.now(UTC).isoformat(timespec="seconds")
-        audit = Audit(source.title, source.origin, made, notes.lines(), sections)
-        stream.write(render_page(audit, source.link))
+    except ServerUnavailable as error:
+        tell([f"Error: {error}"])
+        if as_json:
+            print_json({"error": str(error)})
+        raise typer.Exit(SERVER_UNAVAILABLE) from None
+    notes = source.dataset.notes
+    with progress("Fitting labels and trust"):
+        study = replace(study_of(source.dataset), names=source.names, price=price)
+    if people is not None:
+        given = read_attributes(people, study.workers, study.names, notes, options.decimal)
+        study = replace(study, attributes=given)
+    _report(source, study, output, as_json)
+
+
+def _report(source: _Source, study: Study, output: Path, as_json: bool) -> None:
+    with progress("Analysing, and replaying with a budget"):
+        findings = Findings.of(study)
+        sections = findings.sections()
+    notes = source.dataset.notes
+    for warning in findings.warnings():
+        notes.warn(warning)
+    made = datetime.now(UTC).isoformat(timespec="seconds")
+    page = render_page(
+        Audit(source.title, source.origin, made, notes.lines(), sections), source.link
+    )
+    with replacing(output) as stream:
+        stream.write(page)
     tell(notes.lines())
     if as_json:
         print_json({"report": str(output), **reading_summary(source.dataset), **findings.numbers()})
     else:
-        summary = sections[0]
-        tell(
-            [
-                summary["finding"],
-                *(point["text"] for point in summary["points"]),
-                f"Wrote {output}.",
-            ]
-        )
+        points = [point["text"] for point in sections[0]["points"]]
+        tell([sections[0]["finding"], *points, f"Wrote {output}."])
 
 
 def _read(
@@ -125,21 +133,15 @@ def _read(
 
 
 def _from_server(url: str, project_id: int, options: ReadOptions) -> _Source:
-    from crowdqc_plugin import client  # The SDK is slow to import, and a file does not need it.
+    server = Server(url, os.environ.get(TOKEN_VARIABLE, ""))
+    with progress(f"Reading project {project_id}") as advance:
+        project, names = server.project(project_id), server.emails()
 
-    try:
-        server = client.Server(url, os.environ.get(client.TOKEN_VARIABLE, ""))
-        with progress(f"Reading project {project_id}") as advance:
-            project, names = server.project(project_id), server.emails()
+        def tasks() -> Iterator[dict[str, Any]]:
+            for done, task in enumerate(server.tasks(project_id), 1):
+                advance(done, max(done, project.size))
+                yield task
 
-            def tasks() -> Iterator[dict[str, Any]]:
-                for done, task in enumerate(server.tasks(project_id), 1):
-                    advance(done, max(done, project.size))
-                    yield task
-
-            dataset = dataset_from_tasks(tasks(), project.config, options, f"Project {project_id}")
-    except client.ServerUnavailable as error:
-        tell([f"Error: {error}"])
-        raise typer.Exit(SERVER_UNAVAILABLE) from None
+        dataset = dataset_from_tasks(tasks(), project.config, options, f"Project {project_id}")
     address = None if options.task_column else f"{server.url}/projects/{project_id}/data?task="
     return _Source(project.title, f"Project {project_id} at {server.url}", dataset, names, address)

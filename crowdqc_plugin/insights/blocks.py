@@ -6,6 +6,7 @@ from math import isfinite
 from typing import Any, Literal, NotRequired, TypedDict
 
 from crowdqc_plugin.answers import Ints
+from crowdqc_plugin.formats.notes import shortened
 from crowdqc_plugin.insights.study import Question, Study
 
 MOST_LINKED_TASKS = 100
@@ -121,8 +122,7 @@ class Heading:
 
 
 def clip(text: Any, longest: int = LONGEST_TEXT) -> str:
-    whole = str(text)
-    return whole if len(whole) <= longest else whole[: longest - 1] + "…"
+    return shortened(str(text), longest)
 
 
 def quoted(question: Question, label: Any) -> str:

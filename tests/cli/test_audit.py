@@ -1,13 +1,16 @@
 import csv
 import json
 import random
+import re
 import shutil
+import socket
 import sys
 
 import pytest
 from lxml import html
 from playwright.sync_api import sync_playwright
 
+from crowdqc_plugin import client
 from crowdqc_plugin.cli import main
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -172,7 +175,7 @@ def test_unusable_attributes_get_a_message_with_the_cause(audit, tmp_path, rows,
         (("export.json", "--project", "1"), "either an export file"),
         (("missing.json",), "missing.json"),
         (("export.json", "--price", "-1"), "--price must be 0 or more"),
-        (("export.json", "--output", "export.json"), "would overwrite export.json"),
+        (("export.json", "--output", "export.json"), "Cannot write export.json"),
         (("export.json", "--output", "nowhere/report.html"), "Cannot write"),
     ],
 )
@@ -185,6 +188,17 @@ def test_a_failed_run_names_its_cause_and_changes_no_file(
     assert code == 2
     assert cause in err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_an_unreachable_server_has_its_own_exit_code(audit, monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", "0123abcd")
+    monkeypatch.setattr(client, "RETRY_DELAYS", (0, 0, 0))
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        code, out, _ = audit("--url", url, "--project", "1", "--json")
+    assert code == 3
+    assert re.match(f"Cannot reach {url}: .* refused", json.loads(out)["error"])
 
 
 def test_help_shows_an_example(audit):

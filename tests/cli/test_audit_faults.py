@@ -1,7 +1,6 @@
 """The live reader against a stand-in server that fails on cue."""
 
 import json
-import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -110,11 +109,3 @@ def test_a_malformed_address_is_refused_before_any_request(stand_in, form):
     with pytest.raises(CrowdqcError, match="must look like") as refusal:
         Server(form.format(stand_in.url.removeprefix("http://")), LEGACY)
     assert "secret" not in str(refusal.value)
-
-
-def test_an_address_where_nothing_listens_is_named(monkeypatch):
-    monkeypatch.setattr(client, "RETRY_DELAYS", (0, 0, 0, 0))
-    with socket.socket() as silent:
-        silent.bind(("127.0.0.1", 0))
-        with pytest.raises(ServerUnavailable, match=r"Cannot reach .* refused"):
-            Server(f"http://127.0.0.1:{silent.getsockname()[1]}", LEGACY).project(1)

@@ -7,6 +7,7 @@ marked counted in. Some real things are faint and some empty spots deceive, for 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -25,6 +26,7 @@ SHARE = np.array([1 / 3, 1 / 3, 1 / 3, 0.985, 0.015])
 LOG_ODDS = np.array([-1.25, 0, 1.25, 0, 4])
 BY_SIDE = np.eye(2)[SIDE]
 
+PRIOR_SIDES = np.array([0.5 / SPOTS, 1 - 0.5 / SPOTS])
 PRIOR_RATES = np.array([0.9, 0.02 / SPOTS])
 STRENGTH = np.array([5, 5 * SPOTS])
 """How many spots the crowd's rates count for in a person's, and the priors in the crowd's."""
@@ -88,8 +90,8 @@ def detect_by_majority(seen: Sightings) -> Detection:
 
 def detect(seen: Sightings) -> Detection:
     model = _Model(seen)
-    start = np.vstack([np.tile(PRIOR_RATES, (len(seen.answers.workers), 1)), model.prior])
-    fit = settle(model.step, start, tolerance=1e-4, most_rounds=200)
+    start = _State(np.tile(PRIOR_RATES, (len(seen.answers.workers), 1)), PRIOR_SIDES[SIDE] * SHARE)
+    fit = settle(model.step, start, lambda state: np.append(*state), 1e-4, 300)
     things, blanks = model.log_chances(fit.state)
     rates, real = _rates(fit.state), _real(things)
     thing, row = seen.absences(np.flatnonzero(real > 1e-4))
@@ -102,11 +104,14 @@ def detect(seen: Sightings) -> Detection:
     )
 
 
+class _State(NamedTuple):
+    people: Floats
+    """Each person's chance of marking an ordinary thing, and a blank spot."""
+    shares: Floats
+    """Of each sort of spot."""
+
+
 class _Model:
-    """A state has a row for each person, their two rates, and then the shares of the two sides."""
-
-    prior = np.array([0.5 / SPOTS, 1 - 0.5 / SPOTS])
-
     def __init__(self, seen: Sightings) -> None:
         answers, count = seen.answers, len(seen.answers.tasks)
         self.seen, self.worker = seen, answers.worker[seen.row]
@@ -119,18 +124,18 @@ class _Model:
         self.telling[seen.known] = True
         self.ruled_out = np.where(seen.truth[:, None] == SIDE, -np.inf, 0)
 
-    def log_chances(self, state: Floats) -> tuple[Floats, Floats]:
+    def log_chances(self, state: _State) -> tuple[Floats, Floats]:
         """Of each sort, unnormalised: for each thing, and for an unmarked spot on each task."""
         seen, answers, rates = self.seen, self.seen.answers, _rates(state)
         blanks = _gathered(answers.task, np.log1p(-rates), answers.worker, len(answers.tasks))
-        blanks += np.log(state[-1, SIDE] * SHARE)
+        blanks += np.log(state.shares)
         things = _gathered(seen.thing, logit(rates), self.worker, len(seen.task))
         things += blanks[seen.task] + self.ruled_out
         blanks[seen.known[:, None], SIDE == 0] = -np.inf
         return things, blanks
 
-    def step(self, state: Floats) -> Floats:
-        seen, answers, people = self.seen, self.seen.answers, len(state) - 1
+    def step(self, state: _State) -> _State:
+        seen, answers, people = self.seen, self.seen.answers, len(state.people)
         things, blanks = map(_normalised, self.log_chances(state))
         things *= self.telling[seen.task, None]
         spots = sums(seen.task, things, len(blanks))
@@ -138,17 +143,32 @@ class _Model:
         met = _gathered(answers.worker, spots, answers.task, people)
         marked = _gathered(self.worker, things, seen.thing, people) @ BY_SIDE
         crowd = (marked.sum(0) + STRENGTH * PRIOR_RATES) / (met.sum(0) @ BY_SIDE + STRENGTH)
-        met, marked = met + STRENGTH[SIDE] * SHARE, marked + STRENGTH * crowd
+        shares = _shares(spots.sum(0))
+        met, marked = (
+            met + (STRENGTH / (shares @ BY_SIDE))[SIDE] * shares,
+            marked + STRENGTH * crowd,
+        )
         # One Newton step towards the rates that would give each person's counts.
         rates = _rates(state)
         move = (marked - met * rates @ BY_SIDE) / (met * rates * (1 - rates) @ BY_SIDE)
-        shares = spots.sum(0) @ BY_SIDE + SPOTS * self.prior
-        return np.vstack([expit(logit(state[:-1]) + move.clip(-1, 1)), shares / shares.sum()])
+        return _State(expit(logit(state.people) + move.clip(-1, 1)), shares)
 
 
-def _rates(state: Floats) -> Floats:
+def _shares(spots: Floats) -> Floats:
+    """Things may turn out more alike than `SHARE` has them, and then a lone mark is less credible.
+
+    They are never taken as less alike, because faint things and deceptive spots look the same.
+    """
+    sides = spots @ BY_SIDE + SPOTS * PRIOR_SIDES
+    ordinary = max(SHARE[1], (spots[1] + STRENGTH[0] * SHARE[1]) / (spots[:3].sum() + STRENGTH[0]))
+    within = np.array([(1 - ordinary) / 2, ordinary, (1 - ordinary) / 2, *SHARE[3:]])
+    shares: Floats = within * sides[SIDE] / sides.sum()
+    return shares
+
+
+def _rates(state: _State) -> Floats:
     """Each person's chance of marking each sort of spot."""
-    rates: Floats = expit(logit(state[:-1, SIDE]) + LOG_ODDS)
+    rates: Floats = expit(logit(state.people[:, SIDE]) + LOG_ODDS)
     return rates
 
 

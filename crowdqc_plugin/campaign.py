@@ -192,7 +192,7 @@ class Campaign:
             shortlist = self._queue.shortlist(member.code, member.had, allowed)
         if not shortlist:
             return None
-        person = self._roster.person(member)
+        person = self._roster.asking(member)
         tasks = len(self._names) - len(self._gold)
         market = Market(tasks, self._unanswered, self.spent, self.left, self._roster.working)
         if self._gold and wants_gold(person, market, self.rules, self._draw):

@@ -15,7 +15,11 @@ from crowdqc_plugin.rules import Rules
 from crowdqc_plugin.trust.estimate import Trust
 
 _SETTLED = [STATUSES.index("gold"), STATUSES.index("decided")]
-K = dict(fade=0.15, checks=16, each=2)
+_FADE = 0.15
+_MOST_CHECKS = SHORTLIST // 2
+"""So that a shortlist always has room for tasks with no answer."""
+_LET_PASS = 2
+"""How many of an unproven person's answers may stand unchecked."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def _by_value(
     vouched = np.bincount(answers.task, (trust.proven & ~trust.at_risk)[answers.worker], len(votes))
     backed = (_voters(answers) > 1) | (vouched > 0)
     finished = backed & (loss <= 1 - rules.target_confidence)
-    return loss / (1 + K["fade"] * votes), np.where(finished, 0.0, 1.0)
+    return loss / (1 + _FADE * votes), np.where(finished, 0.0, 1.0)
 
 
 def _checks(questions: Sequence[Assessment], single: Flags, trust: Trust) -> Ints:
@@ -108,5 +112,5 @@ def _checks(questions: Sequence[Assessment], single: Flags, trust: Trust) -> Int
     tasks = tasks[~trust.proven[author[tasks]]]
     tasks = tasks[np.argsort(author[tasks], kind="stable")]
     unchecked = np.searchsorted(author[tasks], author[tasks], "right") - np.arange(len(tasks))
-    best = np.argsort(-unchecked, kind="stable")[: K["checks"]]
-    return np.asarray(tasks[best[unchecked[best] > K["each"]]])
+    best = np.argsort(-unchecked, kind="stable")[:_MOST_CHECKS]
+    return np.asarray(tasks[best[unchecked[best] > _LET_PASS]])

@@ -16,6 +16,8 @@ from crowdqc_plugin.trust.flags import flags
 from crowdqc_plugin.trust.pausing import GoldAnswer, Tally, Verdict, is_suspect, judge, set_bar
 
 RECENT = 50
+_ALONE_AFTER = 3
+"""Requests in a row with no answer from anyone else. A `Campaign` has no clock to go by."""
 
 
 def answer_key(label: Label) -> Hashable:
@@ -34,6 +36,8 @@ class Member:
     marks: dict[int, tuple[bool, Hashable]] = field(default_factory=dict)
     """For each gold task they met, in order: whether they passed, and their answer's key."""
     tally: Tally = Tally(0, 0)
+    others_answers: int = 0
+    requests_alone: int = 0
     verdict: Verdict = Verdict(False, 0, "")
 
 
@@ -56,7 +60,11 @@ class Roster:
             self.members[worker] = Member(len(self.members))
         return self.members[worker]
 
-    def person(self, member: Member) -> Person:
+    def asking(self, member: Member) -> Person:
+        """Note a request, and describe who makes it."""
+        others = self._answers - member.answers
+        member.requests_alone = member.requests_alone + 1 if others == member.others_answers else 0
+        member.others_answers = others
         rated = self._rated[member.code] if member.code < len(self._rated) else None
         trust, proven, rank, at_risk = rated or (None, False, None, False)
         top_share = self._commonest / max(1, self._answers)
@@ -69,12 +77,14 @@ class Roster:
             rank=rank if member.answers else None,
             suspicion=member.verdict.suspicion,
             flagged=bool(flags(None, None, member.recent, top_share, at_risk)),
+            alone=member.requests_alone >= _ALONE_AFTER,
         )
 
     def rate(self, trust: Trust) -> None:
         active = [m.answers > 0 and not m.verdict.pause for m in self.members.values()]
         crowd = np.sort(trust.mean[active])
-        rank = np.searchsorted(crowd, trust.mean) / max(1, len(crowd))
+        # Equals share the highest of their places, or a crowd of equals would have no best.
+        rank = (np.searchsorted(crowd, trust.mean, "right") - 1).clip(0) / max(1, len(crowd))
         columns = (trust.mean, trust.proven, rank, trust.at_risk)
         self._rated = list(zip(*(column.tolist() for column in columns), strict=True))
 

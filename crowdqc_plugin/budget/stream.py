@@ -18,7 +18,17 @@ FRESH = 1.0
 """The priority of a task with no answer. Further answers rank below it, except for checks."""
 CHECK = 2.0
 """The priority of a second answer that is bought early, to learn about its first author."""
-K = dict(horizon=60, power=2, new=0.4, steady=0.04, doubt=0.9, cut=0.55, explore=0.5, floor=0.05)
+
+_ROUTINE_NEW, _ROUTINE_PROVEN, _IN_DOUBT = 0.4, 0.04, 0.9
+_ROUTINE_TIGHT = 0.1
+"""Some newcomers meet gold even on a tight budget, or the crowd's level would stay unknown."""
+_NEW_UNTIL = 8
+_ROOMY_ANSWERS = 120
+_ROOMY_LABELS_A_TASK = 8
+"""The budget is roomy with so many answers ahead of a person, or so many labels to spare."""
+_ALARMING = 0.8
+_LOWEST, _BEST = 0.1, 0.7
+_TRIAL_SHARE, _LEAST_SHARE = 0.3, 0.05
 
 GoldId = TypeVar("GoldId")
 
@@ -38,6 +48,8 @@ class Person:
     suspicion: float
     flagged: bool
     """Whether agreement, speed or repeated answers look wrong."""
+    alone: bool = False
+    """Whether nobody else has worked lately, so that `selective` has nobody to wait for."""
 
 
 @dataclass(frozen=True)
@@ -61,19 +73,33 @@ class Candidate(NamedTuple):
 
 def gold_rate(person: Person, market: Market) -> float:
     """The share of this person's next tasks that should be gold."""
-    doubt = max(person.suspicion, 0.6 * person.flagged)
-    new = not person.proven or person.gold.seen < 8
-    routine = K["new"] if new else K["steady"]
-    alarmed = K["doubt"] * min(1, (doubt / 0.6) ** 2)
+    room = _room(person, market)
+    new = not person.proven or person.gold.seen < _NEW_UNTIL
+    routine = (_ROUTINE_NEW if new else _ROUTINE_PROVEN) * room**2
+    # A guesser's answers are wasted anyway, so doubt is worth settling with little room.
+    needed = max(_IN_DOUBT * _doubt(person) ** 2, _ROUTINE_TIGHT * new)
+    return max(routine, needed * min(1, 3 * room))
+
+
+def _room(person: Person, market: Market) -> float:
+    """From 0 to 1. A test pays through the work that follows it, which takes budget."""
     if market.left is None:
-        return max(routine, alarmed)
-    spare = market.left - market.unanswered
-    if spare <= 0:
-        return 0
-    # A test pays through the work that follows it. Expect people to keep their share of the work.
+        return 1
+    spare = max(0, market.left - market.unanswered)
+    # People are expected to keep the share of the work that they have had so far.
     ahead = spare * (person.answers + 1) / (market.spent + market.people + 1)
-    room = min(1, max(ahead / K["horizon"], spare / max(1, market.tasks) / 8))
-    return max(routine * room ** K["power"], alarmed * min(1, 3 * room))
+    return min(1, max(ahead / _ROOMY_ANSWERS, spare / max(1, market.tasks) / _ROOMY_LABELS_A_TASK))
+
+
+def _doubt(person: Person) -> float:
+    """From 0 to 1. Doubt that does not come from gold fades as the person passes gold."""
+    missed = person.gold.seen - person.gold.passed
+    unexplained = 6 / (6 + max(0, person.gold.passed - 2 * missed))
+    doubt = min(1, person.suspicion / _ALARMING)
+    if person.flagged:
+        return max(doubt, unexplained, 0.4)
+    lowest = person.proven and person.rank is not None and person.rank < _LOWEST
+    return max(doubt, unexplained * lowest)
 
 
 def wants_gold(person: Person, market: Market, rules: Rules, draw: Random) -> bool:
@@ -97,17 +123,33 @@ def pick_task(
     """An index into `shortlist`, which is best first and not empty, or None for no work now."""
     if rules.selective and draw.random() >= _share_of_work(person, market):
         return None
-    if rules.policy == "auto" and market.left is not None and market.left <= market.unanswered:
+    if rules.policy != "auto":
+        return 0
+    if market.left is not None and market.left <= market.unanswered:
         # What is left of the budget is kept for first answers.
         fresh = next((i for i, task in enumerate(shortlist) if task.votes == 0), None)
         return 0 if fresh is None and shortlist[-1].priority > FRESH else fresh
-    return 0
+    trust = person.trust
+    if trust is None or shortlist[0].priority >= FRESH:
+        return 0
+    values = [task.priority * _reach(trust, task.confidence) for task in shortlist]
+    return values.index(max(values))
+
+
+def _reach(trust: float, confidence: float) -> float:
+    """The chance that this person is the one who is right, should they dispute the label.
+
+    A weak vote can settle a near tie, and only a strong one can overturn a likely label.
+    """
+    wins, loses = trust * (1 - confidence), confidence * (1 - trust)
+    return wins / max(wins + loses, 1e-12)
 
 
 def _share_of_work(person: Person, market: Market) -> float:
-    """How often `selective` says yes. Never 0, since the best people may not come back."""
-    if person.rank is None or market.people <= 2:
+    """How often `selective` says yes. Never 0, since an estimate may be wrong."""
+    if person.rank is None or person.alone or market.people <= 2:
         return 1
-    if person.rank >= K["cut"]:
+    # The best of a small team ranks above all the others, which may be less than this share.
+    if person.rank >= min(_BEST, 1 - 1.5 / market.people):
         return 1
-    return K["floor"] if person.proven else K["explore"]
+    return _LEAST_SHARE if person.proven else _TRIAL_SHARE

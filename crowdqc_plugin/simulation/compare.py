@@ -1,9 +1,8 @@
 """Methods and policies side by side, on answers whose truth is known."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import mean
-from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from crowdqc_plugin.simulation.replay import (
 MOST_ANSWERS = 20_000
 """Larger files are compared on a random sample of their tasks."""
 MOST_GOLD = 100
-BUDGETS = (1, 2, 3, 5, 7, 9)
+BUDGETS = (1, 2, 3, 5, 9)
 STRATEGIES = {
     "auto": Rules(),
     "auto, selective": Rules(selective=True),
@@ -30,7 +29,8 @@ STRATEGIES = {
 }
 
 
-class Point(NamedTuple):
+@dataclass(frozen=True)
+class Point:
     budget: float
     """Labels for each task that could be bought."""
     cost: float
@@ -53,10 +53,6 @@ class Comparison:
     """Each at a fixed overlap, with no gold."""
 
 
-Job: TypeAlias = tuple[str, str, float]
-"""A table, a row of it, and a budget."""
-
-
 def compare(
     kind: Kind,
     answers: Answers,
@@ -65,11 +61,11 @@ def compare(
     overlap: int = 5,
     gold: int | None = None,
     seeds: int = 3,
-    track: Callable[[Sequence[Job]], Iterable[Job]] = iter,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Comparison:
     """Each figure is a mean over `seeds` draws of the gold and of the order that people come in.
 
-    `gold` tasks are set aside from `truth`, by default a tenth. `track` may show progress.
+    `gold` tasks are set aside from `truth`, by default a tenth.
     """
     answers, truth, sampled = _scorable(kind, answers, truth)
     gold = min(MOST_GOLD, len(truth) // 10) if gold is None else gold
@@ -82,11 +78,12 @@ def compare(
     budgets = sorted({budget, *(n for n in BUDGETS if n <= answers.votes().mean())})
     plain = "majority" if "majority" in kind.methods else "auto"
     baseline_name = "majority vote" if plain == "majority" else "fixed overlap"
-    jobs: list[Job] = [("policy", name, n) for name in STRATEGIES for n in budgets]
+    jobs = [("policy", name, n) for name in STRATEGIES for n in budgets]
     overlaps = sorted({overlap, *(int(n) for n in budgets if n >= 1)})
     jobs += [("method", name, n) for name in kind.methods for n in overlaps]
     tables: dict[str, dict[str, list[Point]]] = {"policy": {}, "method": {}}
-    for table, name, n in track(jobs):
+    for done, (table, name, n) in enumerate(jobs):
+        progress(done, len(jobs))
         try:
             runs = [t.policy(name, n) if table == "policy" else t.method(name, n) for t in trials]
         except CrowdqcError:

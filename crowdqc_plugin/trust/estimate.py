@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdqc_plugin.answers import Flags, Floats
+from crowdqc_plugin.answers import Flags, Floats, Ints
 
 FEWEST_TO_PROVE = 5
 """In gold answers, or their worth in compared answers."""
-_COMPARED_WORTH = 0.5
+_COMPARED_WORTH = 0.7
 """Colleagues are a less sure yardstick than gold."""
 _MOST_FROM_AGREEMENT = 200
 """A crowd shares some of its mistakes, and no amount of agreement can show those."""
@@ -26,6 +26,13 @@ class Evidence:
     credit: Floats
     """The expected number of right answers among those `compared` with others'."""
     compared: Floats
+    weighed: Floats | None = None
+    """From `weigh_agreement`, where it applies."""
+
+    @property
+    def agreement(self) -> Floats:
+        """Two rows: the right answers, and all answers, that the compared ones are worth."""
+        return np.array([self.credit, self.compared]) if self.weighed is None else self.weighed
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -33,7 +40,20 @@ class Evidence:
             self.gold_seen + other.gold_seen,
             self.credit + other.credit,
             self.compared + other.compared,
+            self.agreement + other.agreement,
         )
+
+
+def weigh_agreement(worker: Ints, credit: Floats, classes: int, workers: int) -> Floats:
+    """`Evidence.weighed`, from the credit of each compared answer to a question with classes.
+
+    Unsure colleagues give everyone middling credit, so its mean understates accuracy. Let `lean`
+    run from -1 for surely wrong to 1 for surely right. At accuracy `a` its mean is `2a - 1` times
+    its mean square, so an answer is worth its square.
+    """
+    lean = 2 * credit / (credit + (1 - credit) / max(1, classes - 1)) - 1
+    worth = np.bincount(worker, lean**2, workers)
+    return np.array([(worth + np.bincount(worker, lean, workers)) / 2, worth])
 
 
 @dataclass(frozen=True)
@@ -53,9 +73,10 @@ def estimate_trust(evidence: Evidence) -> Trust:
 
     The interval rests on the person's own answers alone, so it holds for outliers too.
     """
-    worth = _COMPARED_WORTH / (1 + _COMPARED_WORTH * evidence.compared / _MOST_FROM_AGREEMENT)
-    seen = evidence.gold_seen + worth * evidence.compared
-    right = np.clip(evidence.gold_passed + worth * evidence.credit, 0, seen)
+    agreed, compared = _COMPARED_WORTH * evidence.agreement
+    kept = 1 / (1 + compared / _MOST_FROM_AGREEMENT)
+    seen = evidence.gold_seen + kept * compared
+    right = evidence.gold_passed + kept * agreed.clip(0, compared)
     # Each person counts about once toward the crowd's level, however much they did.
     say = 1 / (seen + _CROWD_WORTH)
     crowd = ((say * right).sum() + 0.75) / ((say * seen).sum() + 1)
@@ -64,7 +85,7 @@ def estimate_trust(evidence: Evidence) -> Trust:
     variance = right * (seen - right) / np.maximum(seen, 1e-9)
     spread = _Z * np.sqrt(variance + _Z**2 / 4) / (seen + _Z**2)
     low, high = (centre - spread).clip(0, mean), (centre + spread).clip(mean, 1)
-    proven = evidence.gold_seen + _COMPARED_WORTH * evidence.compared >= FEWEST_TO_PROVE
+    proven = evidence.gold_seen + compared >= FEWEST_TO_PROVE
     typical = np.median(mean[proven]) if proven.any() else 0
     return Trust(mean, low, high, proven, proven & (high < typical - _CLEARLY_BELOW))
 

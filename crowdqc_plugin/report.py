@@ -139,8 +139,11 @@ def _sheet(name: str, frame: Any, wanted: Sequence[str]) -> Sheet:
     """Crowd-Kit calls some kinds' labels by another name."""
     sheet = frame_sheet(name, frame, wanted)
     others = [] if "label" in sheet else ["text", "segmentation", "output", "true_label"]
-    other = next(iter(frame_sheet(name, frame, others).values()), None)
-    return sheet if other is None else Sheet(name, {**sheet, "label": other})
+    for title, column in frame_sheet(name, frame, others).items():
+        if title == "segmentation":
+            column = Column(column.codes, [[{"pixels": grid}] for grid in column.values])
+        return Sheet(name, {**sheet, "label": column}, headers={"label": title})
+    return sheet
 
 
 def _gold_sheet(gold: Any, kind: Kind) -> Sheet | None:

@@ -55,7 +55,8 @@ def load(folder):
     rows = rows.drop_duplicates(["task", "worker"])
     (task, tasks), (worker, _), (label, classes) = (pd.factorize(rows[name]) for name in COLUMNS)
     truth = classes.get_indexer(known.set_index("task")["label"].reindex(tasks))
-    return {"task": task, "worker": worker, "label": label, "truth": truth}
+    extras = {name: rows[name].to_numpy() for name in rows if name == "confidence"}
+    return {"task": task, "worker": worker, "label": label, "truth": truth, **extras}
 
 
 def fitter(method):
@@ -70,17 +71,34 @@ def fitter(method):
     return lambda frame: aggregate(frame, method=method).labels.set_index("task")["label"]
 
 
-def fit_alone(method, frame):
-    """CPU seconds for the method itself, given codes: what a server pays for each refit."""
-    from crowdqc_plugin.aggregation.choices import fit_choices
+def coded(crowd):
     from crowdqc_plugin.answers import Answers, Column
 
-    task, worker, label = (frame[name].to_numpy() for name in COLUMNS)
+    task, worker, label = (crowd[name] for name in COLUMNS)
     tasks, workers, classes = (range(codes.max() + 1) for codes in (task, worker, label))
-    answers = Answers(tasks, workers, task, worker, Column(label, classes)).in_order()
+    labels = Column(label, classes)
+    return Answers(tasks, workers, task, worker, labels, crowd.get("confidence")).in_order()
+
+
+def fit_alone(method, crowd):
+    """CPU seconds for the method itself, given codes: what a server pays for each refit."""
+    from crowdqc_plugin.aggregation.choices import fit_choices
+
+    answers = coded(crowd)
     started = time.process_time()
     fit_choices(answers, {}, method=method)
     return time.process_time() - started
+
+
+def warm_refit(repeats=200):
+    from crowdqc_plugin.aggregation.choices import fit_choices
+
+    answers = coded(simulate(3000, classes=3, workers=60, overlap=3))
+    start = fit_choices(answers.take(np.arange(3000) % 100 > 0), {})
+    started = time.thread_time()
+    for _ in range(repeats):
+        fit_choices(answers, {}, start=start)
+    return (time.thread_time() - started) / repeats
 
 
 def measure(method, files):
@@ -98,7 +116,7 @@ def measure(method, files):
         seconds = time.process_time() - started
         right = labels.reindex(range(len(truth))).to_numpy() == truth
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        alone = 0 if method.startswith("peer ") else fit_alone(method, frame)
+        alone = 0 if method.startswith("peer ") else fit_alone(method, crowd)
         print(json.dumps([seconds, 100 * right[truth >= 0].mean(), peak, alone]), flush=True)
 
 
@@ -181,6 +199,7 @@ def main():
             for method in ("auto", "dawid-skene"):
                 figures = run(sys.executable, method, [file])[:3]
                 show(*(f"{n:,}" for n in shape), method, *(f"{x:.2f}" for x in figures))
+        print(f"\nA warm refit of 3,000 answers, 30 of them new: {warm_refit() * 1000:.1f} ms")
     return None
 
 

@@ -8,11 +8,11 @@ was scored without its own label, so it is a fair test.
 import numpy as np
 
 from crowdqc_plugin.aggregation.choices.ballots import Ballots
-from crowdqc_plugin.answers import Floats
+from crowdqc_plugin.answers import Flags, Floats
 
-OVERLAP = 0.35
-"""The correlation between two people's evidence on one task."""
-BEND = 2.5
+OVERLAP = 0.21
+"""The correlation between two people's evidence on a task where all agree."""
+BEND = 2.2
 """The log odds beyond which more evidence counts for less and less."""
 
 _STEPS = np.linspace(-3, 3, 9)
@@ -23,13 +23,14 @@ _TRIALS = np.stack(np.meshgrid(_STEPS, _STEPS)).reshape(2, -1, 1)
 def calibrate(ballots: Ballots, chances: Floats, scores: Floats, weight: Floats) -> Floats:
     """`scores` are the logarithms behind `chances`, and `weight` is each vote's log odds."""
     cells = ballots.cells
-    odds, others = _log_odds(ballots, scores), _other_voices(ballots, weight)
+    odds, leads = _log_odds(ballots, scores), cells.leaders(chances)
+    # Dissent marks an ambiguous task, where people are misled together more often.
+    others = _other_voices(ballots, weight) * (1 + 2 * _dissent(ballots, leads, weight))
     shifts: Floats = np.zeros((2, 1))
     tests = ballots.is_gold & (ballots.votes > 0)
     # With three classes or more, even odds can be too sure. Only gold can show by how much.
     pivot = np.log(min(2, ballots.width - 1)) * tests.sum() / (tests.sum() + 5)
     if tests.any():
-        leads = cells.leaders(chances)
         hits = np.bincount(cells.task[ballots.accepted], leads[ballots.accepted], ballots.tasks)
         right = hits[tests] / np.bincount(cells.task[leads], minlength=ballots.tasks)[tests]
         shifts = _learn_shifts(odds[tests], others[tests], right, pivot)
@@ -52,6 +53,12 @@ def _other_voices(ballots: Ballots, weight: Floats) -> Floats:
     evidence = weight * (odds - 1) / (odds + (ballots.width - 1))
     voices = ballots.by_task(evidence) ** 2 / (ballots.by_task(evidence**2) + 1e-18)
     return np.asarray(np.maximum(voices - 1, 0))
+
+
+def _dissent(ballots: Ballots, leads: Flags, weight: Floats) -> Floats:
+    """The share of each task's weight that is against its best class."""
+    against, size = leads[ballots.cells.of_answer] != (weight > 0), np.abs(weight)
+    return ballots.by_task(size * against) / (ballots.by_task(size) + 1e-9)
 
 
 def _log_odds(ballots: Ballots, scores: Floats) -> Floats:

@@ -67,11 +67,12 @@ class Fit:
     """For each answer, the chance that it is not wild, and its share in `centre`."""
     usual: float
     """The variance of a usual answer to a usual task."""
+    precise: bool
 
     def reach(self, answers: Answers) -> Floats:
-        """What multiplies each answer's bias: where all agree, nobody is biased."""
+        """What multiplies each answer's bias. A vague crowd shows none where it all agrees."""
         reach: Floats = np.sqrt(self.spread / self.usual)[answers.task]
-        return reach
+        return np.ones_like(reach) if self.precise else reach
 
 
 def fit_estimates(readings: Readings, allowed: float) -> Settled[Fit]:
@@ -90,7 +91,15 @@ def fit_estimates(readings: Readings, allowed: float) -> Settled[Fit]:
     usual = float(rough**2 + guess / (len(errors) + 1))
     ones = np.ones(people)
     start = Fit(
-        centre, np.full(tasks, usual), 0 * ones, ones, 0.02 * ones, 0 * value + 1, 0 * value, usual
+        centre,
+        np.full(tasks, usual),
+        0 * ones,
+        ones,
+        0.02 * ones,
+        0 * value + 1,
+        0 * value,
+        usual,
+        precise,
     )
     for _ in range(SEARCH_ROUNDS):
         start = _update(readings, start, outlook, searching=True)
@@ -133,7 +142,7 @@ def _update(readings: Readings, fit: Fit, outlook: Outlook, searching: bool) -> 
     biases = total(worker, tame * error / reach + freedom * bias, people) / (own + BIAS_PRIOR)
     strays, seen = total(worker, (1 - tame) * telling, people), total(worker, telling, people)
     wild = np.clip(shrunk(strays, seen, usual=0.02, weight=10), 1e-3, 0.98)
-    return Fit(centre, spread, biases, noises, wild, tame, pull, usual)
+    return Fit(centre, spread, biases, noises, wild, tame, pull, usual, fit.precise)
 
 
 def _weights(readings: Readings, fit: Fit, tame: Floats, searching: bool) -> Floats:

@@ -121,8 +121,12 @@ def majority_holds(lists: Lists, fit: Scores, record: Floats) -> Floats:
     """
     answers = lists.answers
     side = np.sign(lists.per_answer(lists.centred(fit.score[lists.cell]) * lists.place).round(9))
-    say = MOST_SAY * np.clip(np.nan_to_num(record / 0.7, nan=1), 0, 1)[answers.worker]
-    return expit(total(answers.task, side * say, len(answers.tasks)))
+    good = np.median(np.append(record[record > 0.2], 0.7))
+    say = MOST_SAY * np.clip(np.nan_to_num(record / good, nan=1), 0, 1)[answers.worker]
+    lead = total(answers.task, side * say, len(answers.tasks))
+    opposed = np.minimum(total(answers.task, (side < 0) * say, len(lead)) / MOST_SAY, 1)
+    holds: Floats = 1 - opposed * expit(-lead)
+    return holds
 
 
 def chance_of_match(lengths: Ints, score: Floats, doubt: Floats, tolerance: float) -> Floats:

@@ -1,12 +1,14 @@
 """From a method's chances for cells to the result that every kind gives."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
 from crowdqc_plugin.aggregation.choices.cells import Grid
 from crowdqc_plugin.aggregation.choices.skill import credit
-from crowdqc_plugin.answers import Floats, Ints
-from crowdqc_plugin.results import Consensus
+from crowdqc_plugin.answers import Flags, Floats, Ints
+from crowdqc_plugin.results import Columns, Consensus
 
 UNCHECKED = "No task has two answers or gold, so nobody's accuracy can be measured."
 
@@ -29,8 +31,8 @@ def consensus(ballots: Ballots, estimate: Estimate) -> Consensus:
         credit=np.where((ballots.votes > 1)[ballots.task], earned, np.nan),
         classes=ballots.classes,
         probabilities=_by_class(ballots, chances),
-        task_details={name: _plain(values) for name, values in estimate.task_details.items()},
-        worker_details={name: _plain(values) for name, values in estimate.worker_details.items()},
+        task_details=_columns(estimate.task_details, voted),
+        worker_details=_columns(estimate.worker_details, ballots.by_worker() > 0),
         warnings=[*estimate.warnings, *([] if ballots.checked.any() else [UNCHECKED])],
         state=estimate.state,
     )
@@ -63,5 +65,9 @@ def _by_class(ballots: Ballots, chances: Floats) -> Floats | None:
     return np.ascontiguousarray(table[:, : len(ballots.classes)])
 
 
-def _plain(values: Floats | Ints) -> list[float]:
-    return list(values.round(4).tolist())
+def _columns(details: Mapping[str, Floats | Ints], present: Flags) -> Columns:
+    """Plain numbers, and blanks for the tasks or people that have no vote."""
+    return {
+        name: np.where(present, values.round(4).astype(object), np.array(None)).tolist()
+        for name, values in details.items()
+    }

@@ -75,6 +75,16 @@ def test_no_answers_give_no_labels(method):
     assert found.confidence.tolist() == [0, 0]
 
 
+def test_no_tasks_give_an_empty_fit(method):
+    nothing = replace(from_sheets("a").take(np.zeros(1, bool)), tasks=[], workers=[])
+    assert sound_fit(nothing, method).labels == []
+
+
+def test_someone_with_no_answers_has_no_figures(method):
+    found = sound_fit(from_sheets("ab", "--", "ab"), method)
+    assert all(cells[0] is not None and cells[1] is None for cells in found.worker_details.values())
+
+
 def test_one_vote_is_the_label_but_is_not_near_certain(method):
     found = sound_fit(from_sheets("b"), method, known=["a", "b"])
     assert found.labels == ["b"]

@@ -23,6 +23,8 @@ from crowdqc_plugin.answers import Answers, Flags, Floats, Gold
 from crowdqc_plugin.results import Consensus
 
 METHODS = ("auto", "majority")
+HOPELESS = -15
+"""Log odds that no one answer can bring back."""
 
 
 def fit_sets(
@@ -112,15 +114,19 @@ def _equally_trusted(ticks: Ticks, rates: Rates) -> Flags:
 def _credit(ticks: Ticks, rates: Rates, belief: Belief, tolerance: float) -> Floats:
     """Judge each answer on every cell of its task, with its own evidence taken out."""
     answers, task = ticks.answers, ticks.answers.task
-    cells = np.bincount(ticks.task, minlength=len(answers.tasks))
+    # Only a tick on a hopeless cell matters, which keeps tasks with many voters and options cheap.
+    live = belief.odds > HOPELESS
+    cells = np.bincount(ticks.task[live], minlength=len(answers.tasks))
     row = np.repeat(np.arange(len(answers)), cells[task])
     offset = np.cumsum(cells[task]) - np.cumsum(cells)[task]
-    cell, ticked = np.arange(len(row)) - offset[row], offset[ticks.row] + ticks.cell
+    sound = live[ticks.cell]
+    ticked = (offset[ticks.row] + (np.cumsum(live) - 1)[ticks.cell])[sound]
 
     silence = rates.silence[answers.worker]
-    odds = belief.odds[cell] - silence[row]
-    odds[ticked] = rates.tick[answers.worker[ticks.row]] - odds[ticked]
-    wrong = expit(odds)
+    odds = belief.odds[live][np.arange(len(row)) - offset[row]] - silence[row]
+    odds[ticked] = rates.tick[answers.worker[ticks.row[sound]]] - odds[ticked]
+    row = np.append(row, ticks.row[~sound])
+    wrong = np.append(expit(odds), np.ones(len(row) - len(odds)))
     hidden = np.exp(belief.quiet[task] - silence) * belief.usual[task]
     sums = np.array([total(row, moment, len(answers)) for moment in slip_moments(wrong)])
     sums += belief.unticked[task] * slip_moments(hidden / (1 + hidden))

@@ -46,8 +46,8 @@ def _fit_levels(
 ) -> Consensus:
     task, votes = answers.task, answers.votes()
     accepted = np.ones((len(votes), len(scale)))
-    for code, labels in gold.items():
-        accepted[code] = np.isin(scale, labels)
+    for code, held in gold.items():
+        accepted[code] = np.isin(scale, held)
     ratings = Ratings(answers, len(scale), np.searchsorted(scale, values), accepted)
     matrices = method in ("dawid-skene", "two-class")
     model = fit_matrices(ratings, method == "two-class") if matrices else fit_ways(ratings)

@@ -164,3 +164,34 @@ def test_every_method_copes_with_few_votes_and_with_none(name, method, on_a_form
             assert {len(column) for column in fit.worker_details.values()} <= {3}
             json.dumps([fit.labels, fit.task_details, fit.worker_details], allow_nan=False)
             assert not rows or gold or kind.matches(fit.labels[1], one)
+
+
+ODD_CELLS = {
+    "multichoice": [[], ["a"], ["a", "b"], [1, "a"], list("abcdefgh")],
+    "hierarchy": [["a"], ["a", "b"], ["a", "b", "c"], [1, 2], [["a"], ["d", "e"]]],
+    "rating": [0, 1, 5, -3, 2.5, 99, 1e50, 1e-50],
+    "number": [0, 1, 1.0000001, -3, 2.5, 1e99, -1e99, 1e-300, 1_700_000_001, 7, 40, 900, 5e4],
+    "pairwise": [
+        {"left": left, "right": right, "label": pick}
+        for left, right in ("ab", "ba", "bc", "aa", (1, "a"))
+        for pick in ("left", "draw")
+    ],
+    "ranking": [["a"], ["a", "b"], ["b", "a"], ["c", 1], list("edcba")],
+}
+
+
+@each_kind
+def test_any_small_crowd_of_odd_answers_gets_sound_results(name):
+    rng, blank = Random(0), kind_named(name)()
+    for _ in range(60):
+        labels = list(map(blank.parse, rng.choices(ODD_CELLS[name], k=rng.randint(1, 12))))
+        rows = [
+            (t, w, rng.choice(labels)) for t in range(5) for w in range(4) if rng.random() < 0.6
+        ]
+        gold = {task: [rng.choice(labels)] for task in range(5) if rng.random() < 0.3}
+        answers = votes(rows, tasks=5)
+        fit = blank.calibrated(answers.label.values).aggregate(answers, gold)
+        assert [label is not None for label in fit.labels] == (answers.votes() > 0).tolist()
+        assert ((fit.confidence >= 0) & (fit.confidence <= 1 + 1e-9)).all()
+        assert not ((fit.credit < -1e-9) | (fit.credit > 1 + 1e-9)).any()
+        json.dumps([fit.labels, fit.task_details, fit.worker_details, fit.tables], allow_nan=False)

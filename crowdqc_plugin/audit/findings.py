@@ -22,6 +22,8 @@ from crowdqc_plugin.simulation.savings import Savings, estimate_savings
 from crowdqc_plugin.trust.estimate import estimate_trust
 
 MOST_ROWS = 500
+_YEAR_2200 = 7.25e9
+"""A later submit time is no date, and is taken as unknown."""
 
 
 def study_of(dataset: Dataset) -> Study:
@@ -114,8 +116,9 @@ def _work(questions: Sequence[Answers]) -> Work:
         )
         return whole[first]
 
+    submitted = joined([a.submitted for a in questions])
     return Work(
         np.concatenate([a.worker for a in questions])[first],
         joined([a.seconds for a in questions]),
-        joined([a.submitted for a in questions]),
+        np.where((submitted > 0) & (submitted < _YEAR_2200), submitted, np.nan),
     )

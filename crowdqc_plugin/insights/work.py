@@ -30,7 +30,7 @@ class Work:
 
 def timed(seconds: Floats) -> Floats:
     """Work times, with NaN for those that were not measured: imports record 0."""
-    return np.where(np.isfinite(seconds) & (seconds > 0), seconds, np.nan)
+    return np.where((seconds > 0) & (seconds < 365 * DAY), seconds, np.nan)
 
 
 def median_seconds(seconds: Floats) -> float | None:

@@ -140,6 +140,14 @@ def test_a_tiny_table_says_what_it_cannot_show(audit, tmp_path):
     assert "No task has two answers yet" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("when", [1.7e15, -1e300])
+def test_times_that_are_no_dates_are_unknown(audit, tmp_path, when):
+    rows = [("task", "worker", "label", "submitted", "seconds"), (1, "a", "cat", when, 1e300)]
+    write_rows(tmp_path / "odd.csv", rows)
+    assert audit("odd.csv")[0] == 0
+    assert sections_of(tmp_path / "report.html").keys().isdisjoint({"timeline", "pace"})
+
+
 def test_attributes_are_matched_to_people_and_read_as_they_were_saved(audit, export, tmp_path):
     rows = [f"{MARKUP}{person};{'AB'[person % 2]};{person},5" for person in (0, 1, 2, 3, 4, 5, 9)]
     (tmp_path / "people.csv").write_text("\n".join(["Email;Team;Years", *rows]))

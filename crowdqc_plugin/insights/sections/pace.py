@@ -38,7 +38,7 @@ BY_ANSWER = Heading(
     "test, against all other answers) means that chance is an unlikely cause.",
 )
 NEEDS_SECONDS = "This needs the time that each answer took."
-NEEDS_BOTH = "This needs work times and submit times, for ten answers from one person."
+NEEDS_BOTH = "This needs work times for ten answers that one person submitted over time."
 FEWEST_FOR_TREND, MOST_TRENDS, MOST_DOTS = 10, 10, 300
 
 
@@ -74,7 +74,7 @@ def trend(study: Study) -> Section:
     found = work.time_trend(study.work, len(study.workers))
     activity = work.work_over_time(study.work, study.trusted)
     known = np.flatnonzero((found.answers >= FEWEST_FOR_TREND) & ~np.isnan(found.slope))
-    if activity is None or not len(known):
+    if activity is None or len(activity.starts) < 2 or not len(known):
         return TREND.empty(NEEDS_BOTH)
     change = found.late / found.early - 1
     shown = known[np.argsort(change[known], kind="stable")][:MOST_TRENDS].tolist()

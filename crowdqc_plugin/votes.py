@@ -78,7 +78,7 @@ def collect_questions(
             started=times_in(sheet, "started", notes),
             submitted=times_in(sheet, "submitted", notes),
         )
-        usable = np.flatnonzero(_usable(answers, given, sheet, notes))
+        usable = np.flatnonzero(_usable(answers, given, sheet, notes)).astype(np.int32)
         votes = answers.take(one_vote_each(kind, answers, usable, gold, sheet, notes))
         questions[name] = Question(kind, replace(votes, label=votes.label.compact()), gold)
     return questions

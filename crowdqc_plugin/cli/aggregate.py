@@ -1,5 +1,6 @@
 """`crowdqc aggregate`: from a file of answers to labels and annotator trust."""
 
+import io
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -61,6 +62,8 @@ def run(
         print_json(summary if output else summary | {"labels": _records(report.label_columns)})
         return
     if not output:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # The same bytes as in a file, in any locale.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         write_stream(sys.stdout, report.label_columns, "csv")
     tell([_in_words(summary)])
 

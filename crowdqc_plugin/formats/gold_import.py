@@ -188,7 +188,7 @@ def _suggested_key(
     pairs = pairs or [(h, f) for h in list(sheet)[:10] for f in fields[:10]]
 
     def told_apart(pair: tuple[str, str]) -> int:
-        matches = match_tasks(sheet[pair[0]].values, tasks, pair[1])
+        matches = match_tasks(sheet[pair[0]].values[:1000], tasks, pair[1])
         return sum(len(found) == 1 for found in matches.values())
 
     best = max(pairs, key=told_apart, default=None)

@@ -65,6 +65,10 @@ def candidates(sheet: Sheet, role: str) -> list[str]:
     return []
 
 
+def could_be(header: str, role: str) -> bool:
+    return any(folded(header) in group.split() for group in ROLES[role])
+
+
 def known_headers(row: Sequence[Any], named: Sequence[str]) -> int:
     """How many cells look like headers, up to the three that leave no doubt."""
     cells = {folded(cell) for cell in row if isinstance(cell, str) and len(cell) < 200}

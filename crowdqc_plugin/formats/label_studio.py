@@ -2,11 +2,10 @@
 
 import math
 import pickle
-import sys
 import tempfile
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -51,7 +50,13 @@ class Export:
 
 
 def is_task(record: Mapping[str, Any]) -> bool:
-    return isinstance(record.get("annotations", record.get("completions")), list)
+    untouched = isinstance(record.get("data"), dict) and record.keys() <= {
+        "id",
+        "data",
+        "meta",
+        "predictions",
+    }
+    return untouched or isinstance(record.get("annotations", record.get("completions")), list)
 
 
 def read_tasks(
@@ -62,6 +67,16 @@ def read_tasks(
     notes: Notes,
 ) -> Export:
     """Without a config the tasks wait in a temporary file until the results have shown one."""
+    if (
+        options.worker_column
+        or options.annotator_columns
+        or options.time_column
+        or options.gold_column
+    ):
+        raise CrowdqcError(
+            f"{name} is a Label Studio export, so of the options for columns it takes only "
+            "--task-column and --label-column."
+        )
     sifter = _Sifter(name, options, notes)
     sifted = (sifter.sift(number, task) for number, task in enumerate(tasks, 1))
     with tempfile.SpooledTemporaryFile(8 * 2**20) as spool:
@@ -99,7 +114,7 @@ def _batches(spool: IO[bytes]) -> Iterator[list[Task]]:
 def _form(name: str, config: str, options: ReadOptions, notes: Notes) -> Form:
     """`kind` picks the questions that are of it or, if none is, those that can be read as it."""
     form = Form.parse(config)
-    asked = chosen(name, form.questions, options)
+    asked = chosen(name, form.questions, options.questions or options.label_columns)
     if options.kind:
         kind_named(options.kind)
         able = {n: k for n, k in asked.items() if k.form_control.tag in TAGS[options.kind]}
@@ -118,11 +133,11 @@ def _form(name: str, config: str, options: ReadOptions, notes: Notes) -> Form:
     return replace(form, questions={n: form.questions[n] for n in sorted(asked)})
 
 
-def chosen(name: str, questions: Mapping[str, Any], options: ReadOptions) -> dict[str, Any]:
+def chosen(name: str, questions: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
     """The questions that were asked for, or all."""
-    if unknown := [q for q in options.questions if q not in questions]:
+    if unknown := [q for q in names if q not in questions]:
         raise CrowdqcError(f"{name} has no question {unknown[0]}. It has {listed(questions)}.")
-    return {q: questions[q] for q in options.questions or questions}
+    return {q: questions[q] for q in names or questions}
 
 
 class _Sifter:
@@ -189,6 +204,28 @@ def _float(cell: Any) -> float:
         return math.nan
 
 
+class _Labels:
+    """A growing column that also stores a repeated list of classes only once."""
+
+    def __init__(self) -> None:
+        self.codes = array("i")
+        self.values: list[Label] = []
+        self.known: dict[Any, int] = {None: -1}
+
+    def add(self, label: Label) -> None:
+        try:
+            key = tuple(label) if isinstance(label, list) else label
+            code = self.known.setdefault(key, len(self.values))
+        except TypeError:  # Regions and the like cannot be hashed, and seldom repeat.
+            code = len(self.values)
+        if code == len(self.values):
+            self.values.append(label)
+        self.codes.append(code)
+
+    def column(self) -> Column:
+        return Column(np.array(self.codes, np.int32), self.values)
+
+
 class _Tally:
     """A row for each annotation, held compactly."""
 
@@ -198,7 +235,7 @@ class _Tally:
         self.tasks: dict[Any, int] = {}
         self.workers: dict[Any, int] = {}
         self.codes, self.numbers, self.flagged = array("i"), array("d"), array("b")
-        self.labels: dict[str, list[Label]] = {question: [] for question in form.questions}
+        self.labels = {question: _Labels() for question in form.questions}
 
     def add(self, task: Task) -> None:
         code = self.tasks.setdefault(task.id, len(self.tasks))
@@ -216,8 +253,7 @@ class _Tally:
             self.numbers.extend(annotation.numbers)
             self.flagged.append(annotation.is_ground_truth)
             for question, labels in self.labels.items():
-                label = reading.labels.get(question)
-                labels.append(sys.intern(label) if type(label) is str else label)
+                labels.add(reading.labels.get(question))
 
     def questions(self, skips: Iterable[Any]) -> dict[str, Rows]:
         task, worker = np.array(self.codes, np.int32).reshape(-1, 2).T
@@ -239,7 +275,7 @@ class _Tally:
             )
         found = {}
         for question, kind in self.form.questions.items():
-            columns = shared | {"label": Column.of(self.labels[question])}
+            columns = shared | {"label": self.labels[question].column()}
             sheet = Sheet(self.name, columns, unit="annotation", parsed=True)
             votes = (
                 {name: c.take(~flagged) for name, c in columns.items()} if self.adopt else columns

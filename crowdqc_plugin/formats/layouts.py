@@ -1,6 +1,7 @@
 """Plain tables of answers: long, with a row for each, or wide, with a column for each person."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from crowdqc_plugin.answers import Column
 from crowdqc_plugin.errors import CrowdqcError
-from crowdqc_plugin.formats.headers import candidates, column_for
+from crowdqc_plugin.formats.headers import candidates, column_for, could_be
 from crowdqc_plugin.formats.names import folded, name_key, natural_order
 from crowdqc_plugin.formats.notes import Notes, listed
 from crowdqc_plugin.formats.options import ReadOptions
@@ -22,7 +23,18 @@ _PERSON = re.compile(
     r"(\d+|[ _.-]\w+)|\S+@\S+",
     re.IGNORECASE,
 )
-_NO_PERSON = {"majority", "consensus", "final", "finallabel", "agreement", "text", "comments"}
+UNNAMED_FIRST = "(1)"
+"""What a data frame's saved index is called, as it has no header."""
+_NO_PERSON = {
+    UNNAMED_FIRST,
+    "majority",
+    "consensus",
+    "final",
+    "finallabel",
+    "agreement",
+    "text",
+    "comments",
+}
 
 
 def kind_from(options: ReadOptions, implied: str = "choice") -> Kind:
@@ -38,6 +50,8 @@ def plain_table(sheet: Sheet, options: ReadOptions, notes: Notes) -> tuple[str, 
     """The layout's name, and the table's questions."""
     kind = kind_from(options)
     task = column_for(sheet, "task", options.task_column)
+    if task is None and UNNAMED_FIRST in sheet and not candidates(sheet, "worker"):
+        task = UNNAMED_FIRST
     if options.annotator_columns:
         people = [sheet.require(name) for name in options.annotator_columns]
     elif options.worker_column or options.label_columns:
@@ -62,6 +76,10 @@ def _long(
             f"{' or the '.join(missing)}. Give {' and '.join(f'--{r}-column' for r in missing)}, "
             "or --annotator-column for each person in a wide table."
         )
+    if not labels and (rivals := [h for h in sheet if h != label and could_be(h, "label")]):
+        notes.warn(f"The answers were read from {label}, not {listed(rivals)}: see --label-column.")
+    if task and len(sheet[task].values) == sheet.height > 1:
+        notes.warn(f"No two rows have the same {task}. If it numbers the rows, give --task-column.")
     roles = {
         "task": task,
         "worker": worker,
@@ -134,23 +152,28 @@ def _annotator_columns(sheet: Sheet, task: str | None, notes: Notes) -> list[str
         if not one_row_each or candidates(sheet, "label"):
             return []
         people = _alike(sheet, rest)
-    if people and (unused := [h for h in sheet if h not in people and h != task]):
+    if people and (unused := sorted(sheet.keys() - {task, *people})):
         notes.warn(f"These columns were not read as annotators: {listed(unused)}.")
     return people
 
 
 def _alike(sheet: Sheet, headers: Sequence[str]) -> list[str]:
-    """The columns that hold the same classes as each other, or all hold numbers."""
+    """The columns that share classes with another, or all of them if all hold numbers."""
     values = {header: set(map(name_key, sheet[header].values)) for header in headers}
-    holders: dict[str, int] = {}
-    for name in (name for names in values.values() for name in names):
-        holders[name] = holders.get(name, 0) + 1
-    alike = [
-        h for h, names in values.items() if 2 * sum(holders[n] > 1 for n in names) >= len(names)
-    ]
-    numeric = all(re.fullmatch(r"-?[\d.,]+", name) for name in holders)
-    found = list(headers) if numeric else alike
-    return found if sum(bool(values[header]) for header in found) > 1 else []
+    holders = Counter(name for names in values.values() for name in names)
+    if all(re.fullmatch(r"-?[\d.,]+", name) for name in holders):
+        return list(headers) if sum(map(bool, values.values())) > 1 else []
+    alike = [h for h, names in values.items() if any(holders[name] > 1 for name in names)]
+    # Of the rest, only a column that differs in every row is surely the tasks' own data.
+    rest = {header: len(values[header]) for header in values.keys() - set(alike)}
+    if alike and (
+        unsure := sorted(h for h, n in rest.items() if 0 < n < max(3, 0.9 * sheet.height))
+    ):
+        raise CrowdqcError(
+            f"{sheet.name}: {listed(unsure)} may or may not hold an annotator's answers. "
+            "Name each annotator with --annotator-column."
+        )
+    return alike
 
 
 def _wide(

@@ -78,6 +78,11 @@ def register(
     main: Sequence[Sequence[Any]], others: Sequence[Sequence[Any]] = ()
 ) -> tuple[list[Any], list[Ints]]:
     """All names in natural order, and the codes of each list's values. `main` decides spelling."""
+    lists = (*main, *others)
+    if set(map(type, chain(*lists))) == {int} and max(map(abs, chain(*lists))) < 2**63:
+        numbers, ranks = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)
+        ends = np.cumsum(list(map(len, lists)))
+        return numbers.tolist(), list(np.split(ranks.astype(np.int32), ends[:-1]))
     shared = all(values is main[0] for values in main)
     first = main[0] if shared else list(chain(*main))
     shown = spellings(first)
@@ -87,7 +92,7 @@ def register(
     order = natural_order(list(shown))
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
-    sought = others if in_place else (*main, *others)
+    sought = others if in_place else lists
     place = dict(zip(shown, range(len(shown)), strict=True)) if sought else {}
     codes: list[Ints] = [rank[: len(first)]] * len(main) if in_place else []
     codes += [rank[np.fromiter(map(place.__getitem__, name_keys(v)), int)] for v in sought]
@@ -103,7 +108,7 @@ def natural_order(names: Sequence[str]) -> Ints:
     tails = [name[stem:] for name in names]
     lengths, joined = np.fromiter(map(len, tails), int), "".join(tails)
     if joined.isascii() and joined.isdigit() and 0 < lengths.min() <= lengths.max() < 19:
-        return np.lexsort((lengths, np.fromiter(map(int, tails), np.int64)))
+        return np.asarray(np.lexsort((lengths, np.fromiter(map(int, tails), np.int64))))
     keys = tails  # Hashes, which are all of one length, are quicker to sort as they are.
     if len(tails) and lengths.min() < lengths.max():
         keys = [f"{_DIGITS.sub(lambda run: run[0].zfill(20), tail)}\0{tail}" for tail in tails]

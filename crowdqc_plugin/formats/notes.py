@@ -45,4 +45,4 @@ def listed(names: Iterable[object], most: int = 12) -> str:
 
 
 def shortened(text: str, length: int = 200) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return text if len(text) <= length else text[: length - 3] + "..."

@@ -74,7 +74,7 @@ def read_dataset(
         layout, found = vendor[0], vendor[1](content, options, notes)
     else:
         layout, found = plain_table(content, options, notes)
-        found = chosen(file.name, found, options)
+        found = chosen(file.name, found, options.questions)
     return Dataset(file.name, layout, _votes(file.name, found, config, options, notes), notes)
 
 
@@ -153,4 +153,8 @@ def _gold(
         known = dict(zip(found, known.values(), strict=True))
     if found.keys().isdisjoint(known):
         raise CrowdqcError(f"{file.name} answers {listed(known)}, and not {listed(found)}.")
-    return {q: rows.answers.take(rows.answers["label"].codes >= 0) for q, rows in known.items()}
+    return {  # Labels of another kind are parsed again, and fit or are refused.
+        q: replace(rows.answers, parsed=rows.kind.name == found[q].kind.name)
+        for q, rows in known.items()
+        if q in found
+    }

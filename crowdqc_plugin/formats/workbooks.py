@@ -27,7 +27,7 @@ def read_workbook(file: File, named: Sequence[str], wanted: str | None) -> Sheet
             _check_size(stream, file.name)
             book = CalamineWorkbook.from_filelike(stream)
             title = _chosen(book, file, named, wanted)
-            rows = _cells(book.get_sheet_by_name(title))
+            rows = _cells(book.get_sheet_by_name(title, load_merged_cells=True))
         except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
             raise CrowdqcError(f"{file.name} cannot be opened as a workbook: {error}.") from error
     name = f"{file.name}, sheet {title}" if len(book.sheet_names) > 1 else file.name
@@ -66,7 +66,8 @@ def _chosen(book: CalamineWorkbook, file: File, named: Sequence[str], wanted: st
         return (titles or book.sheet_names)[0]
     merit = {}
     for title in titles:
-        rows = book.get_sheet_by_name(title).to_python(nrows=ROWS_SEARCHED)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        rows = sheet.to_python(nrows=ROWS_SEARCHED)
         known = max((known_headers(row, named) for row in rows), default=0)
         merit[title] = (len(rows) > 1 and len(rows[0]) > 1, known)
     best = [title for title in titles if merit[title] == max(merit.values())]

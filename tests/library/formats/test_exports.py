@@ -153,3 +153,13 @@ def test_a_crowdflower_report_brings_its_gold_and_loses_its_tainted_work():
     assert question.answers.label.cells() == ["calm", "angry", "angry", "angry"]
     assert gold(question) == {"101": ["calm", "neutral"]}
     assert question.answers.submitted[0] == 1425889200  # 9 March, not 3 September.
+
+
+def test_an_export_serves_as_gold_only_for_answers_of_its_kind(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("task,worker,label\n1,a,4\n")
+    assert gold(read(path, kind="rating", gold=EXPORTS / "reviews.json").only_question())["1"] == [
+        5
+    ]
+    with pytest.raises(CrowdqcError, match="pairs.json, annotation 1"):
+        read(path, gold=EXPORTS / "pairs.json")

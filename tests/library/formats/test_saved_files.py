@@ -263,3 +263,15 @@ def test_a_question_column_keeps_questions_apart(read):
         "size": ["big"],
     }
     assert (questions["hue"].gold, questions["size"].gold) == ({}, {0: ["big"]})
+
+
+def test_a_doubtful_choice_of_column_is_pointed_out(read):
+    warnings = read("id,clip,worker,answer,label\n1,c,a,x,x\n2,c,b,y,x\n").notes.warnings
+    assert "from label, not answer" in warnings[0] and "same id" in warnings[1]
+
+
+def test_an_annotator_who_seldom_agrees_is_not_dropped_from_a_wide_table(read):
+    wide = ",ann,bob,cy\n1,cat,cat,bird\n2,dog,dog,dog\n3,cat,cat,fish\n"
+    assert read(wide).only_question().answers.workers == ["ann", "bob", "cy"]
+    with pytest.raises(CrowdqcError, match="cy may or may not"):
+        read(wide.replace("dog\n", "bird\n"))

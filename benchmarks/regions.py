@@ -12,6 +12,7 @@ from random import Random
 
 import numpy as np
 
+from crowdqc_plugin.aggregation.regions.comparing import count_matches
 from crowdqc_plugin.answers import Answers, Column
 from crowdqc_plugin.formats.tables import read_table
 from crowdqc_plugin.forms import Form
@@ -52,14 +53,45 @@ def compare(title, kind, answers, truths):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def compare_on_real(folder):
+def load(folder):
     kind = kind_named(folder.parent.name)()
     answers, _ = collect_votes(kind, read_table(folder / "answers.jsonl"))
     codes = {str(task): code for code, task in enumerate(answers.tasks)}
     rows = map(json.loads, (folder / "truth.jsonl").read_text("utf-8").splitlines())
     truths = {codes[r["task"]]: kind.parse(r["label"]) for r in rows if r["task"] in codes}
     title = f"{folder.parent.name}/{folder.name}"
-    compare(title, kind.calibrated(answers.label.values), answers, truths)
+    return title, kind.calibrated(answers.label.values), answers, truths
+
+
+def tokens(spans):
+    covered = {at for span in spans for at in range(span["start"], span["end"])}
+    return [{"start": at, "end": at + 1} for at in covered]
+
+
+# Each measure's name, the parts that it counts, and how far apart two may be.
+MEASURES = {
+    "spans": [("exact spans", list, 0), ("tokens", tokens, 0)],
+    "points": [("within 4 px", list, 4)],
+}
+
+
+def f1(kind, labels, truths, parts, tolerance):
+    hits = total = 0
+    for task, truth in truths.items():
+        found = parts(labels[task] or [])
+        marks = found + parts(truth)
+        sort = Column.of(mark.get("label", "") for mark in marks).codes
+        hits += count_matches(kind.shapes(marks), sort, len(found), tolerance, None)
+        total += len(marks)
+    return f"{200 * hits / total:.1f}"
+
+
+def score_marks(title, kind, answers, truths):
+    fits = [replace(kind, method=m).aggregate(answers, {}).labels for m in ("majority", "auto")]
+    in_pixels = replace(kind, diagonal=100) if kind.name == "points" else kind
+    for measure, *rule in MEASURES.get(kind.name, [("IoU 0.5", list, 0.5)]):
+        scores = (f1(in_pixels, labels, truths, *rule) for labels in fits)
+        print("|", " | ".join([title, measure, *scores]), "|", flush=True)
 
 
 def seconds(kind, rows):
@@ -72,11 +104,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="holds KIND/SET/answers.jsonl and truth.jsonl")
     data = parser.parse_args().data
-    print("| Crowd | Majority | Default | Mean confidence | Right at 0.95 or more |")
+    real = [load(folder) for name in KINDS if data for folder in sorted(data.glob(f"{name}/*"))]
+    print("| Set | F1 of | Majority | Default |\n|---|---|--:|--:|")
+    for crowd in real:
+        score_marks(*crowd)
+    print("\n| Crowd | Majority | Default | Mean confidence | Right at 0.95 or more |")
     print("|---|--:|--:|--:|--:|")
-    for name in KINDS:
-        for folder in sorted(data.glob(f"{name}/*")) if data else ():
-            compare_on_real(folder)
+    for crowd in real:
+        compare(*crowd)
     for name in KINDS:
         kind, truths, rows = simulated(name, 300, careful=3, careless=1, miss=0.2)
         compare(f"{name}, simulated", kind, as_answers(rows, 4), dict(enumerate(truths)))

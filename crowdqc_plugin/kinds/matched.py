@@ -75,7 +75,9 @@ class Matched(Marked):
         chosen: Sequence[int | None] = [0] * len(findings.things) if names else []
         if len(names) > 1:
             codes = replace(marks.name, values=range(len(names)))
-            findings, chosen = voted(findings, answers, codes, Choice(method=self.method).aggregate)
+            # The default for choices keeps some doubt on every label, which would add up here.
+            vote = Choice(method="one-coin" if self.method == "auto" else self.method)
+            findings, chosen = voted(findings, answers, codes, vote.aggregate)
         for thing, code in zip(findings.things, chosen, strict=False):
             thing |= class_entry(None if code is None else names[code])
         return findings

@@ -163,8 +163,8 @@ class Boxes(Simple):
 
 
 def overlap_distance(shared: Floats, size: Floats, other_size: Floats) -> Floats:
-    shared: Floats = np.clip(1 - shared / np.maximum(size + other_size - shared, 1e-300), 0, 1)
-    return shared
+    apart: Floats = np.clip(1 - shared / np.maximum(size + other_size - shared, 1e-300), 0, 1)
+    return apart
 
 
 def _shared(at: Floats, length: Floats, other_at: Floats, other_length: Floats) -> Floats:

@@ -82,6 +82,11 @@ def test_a_disputed_class_is_one_box_with_low_confidence():
     assert len(fit.labels[0]) == 1 and fit.confidence[0] < 0.6 and fit.tied[0]
 
 
+def test_three_who_agree_on_several_classes_reach_the_target():
+    label = [box(40 * i, label=name) for i, name in enumerate("abca")]
+    assert Boxes().aggregate(answers_of([[label] * 3]), {}).confidence[0] > 0.95
+
+
 def test_one_slip_is_allowed_for_five_true_boxes():
     truth = [box(30 * i) for i in range(5)]
     assert Boxes().matches(truth[1:], truth) and not Boxes().matches(truth[2:], truth)

@@ -1,1 +1,1 @@
-"""Celery tasks and their schedule."""
+"""Celery's side of crowdqc. `celery -A crowdqc_workers.app worker` runs it as any Celery app."""

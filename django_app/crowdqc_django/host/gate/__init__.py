@@ -1,0 +1,1 @@
+"""The gate: one middleware that guards Label Studio's routes and notices what they change."""

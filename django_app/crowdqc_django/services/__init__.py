@@ -1,0 +1,1 @@
+"""Every write. Views, admin, tasks and commands are thin callers of these."""

@@ -1,0 +1,2 @@
+def send_due(project_id: int) -> None:
+    return None

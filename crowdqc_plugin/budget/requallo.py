@@ -60,4 +60,4 @@ def reward(ahead: Floats, behind: Floats, rules: Rules) -> Floats:
 
 def votes_to_finish(ahead: Floats, behind: Floats, rules: Rules) -> Floats:
     """The fewest further votes that could meet the requirement."""
-    return np.maximum(0, np.ceil(total_to_win(behind, rules) - ahead - behind - _ROUNDING))
+    return np.asarray(np.ceil(total_to_win(behind, rules) - ahead - behind - _ROUNDING).clip(0))

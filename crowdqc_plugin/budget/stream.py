@@ -19,13 +19,13 @@ FRESH = 1.0
 CHECK = 2.0
 """The priority of a second answer that is bought early, to learn about its first author."""
 
-_ROUTINE_NEW, _ROUTINE_PROVEN, _IN_DOUBT = 0.4, 0.04, 0.9
+_ROUTINE_NEW, _ROUTINE_PROVEN, _IN_DOUBT = 0.5, 0.04, 0.9
 _ROUTINE_TIGHT = 0.1
 """Some newcomers meet gold even on a tight budget, or the crowd's level would stay unknown."""
 _NEW_UNTIL = 8
 _ROOMY_ANSWERS = 120
-_ROOMY_LABELS_A_TASK = 8
-"""The budget is roomy with so many answers ahead of a person, or so many labels to spare."""
+_USUAL_LABELS = 3
+"""What a task tends to need after its first answer. Twice as much is a roomy budget."""
 _ALARMING = 0.8
 _LOWEST, _BEST = 0.1, 0.7
 _TRIAL_SHARE, _LEAST_SHARE = 0.3, 0.05
@@ -73,31 +73,31 @@ class Candidate(NamedTuple):
 
 def gold_rate(person: Person, market: Market) -> float:
     """The share of this person's next tasks that should be gold."""
-    room = _room(person, market)
+    ahead, spare = _room(person, market)
     new = not person.proven or person.gold.seen < _NEW_UNTIL
-    routine = (_ROUTINE_NEW if new else _ROUTINE_PROVEN) * room**2
+    routine = (_ROUTINE_NEW if new else _ROUTINE_PROVEN) * max(ahead, spare) ** 2
     # A guesser's answers are wasted anyway, so doubt is worth settling with little room.
     needed = max(_IN_DOUBT * _doubt(person) ** 2, _ROUTINE_TIGHT * new)
-    return max(routine, needed * min(1, 3 * room))
+    return max(routine, needed * min(1, max(3 * ahead, spare)))
 
 
-def _room(person: Person, market: Market) -> float:
-    """From 0 to 1. A test pays through the work that follows it, which takes budget."""
+def _room(person: Person, market: Market) -> tuple[float, float]:
+    """From 0 to 1: the work ahead of this person, through which a test pays, and spare budget."""
     if market.left is None:
-        return 1
+        return 1, 1
     spare = max(0, market.left - market.unanswered)
     # People are expected to keep the share of the work that they have had so far.
     ahead = spare * (person.answers + 1) / (market.spent + market.people + 1)
-    return min(1, max(ahead / _ROOMY_ANSWERS, spare / max(1, market.tasks) / _ROOMY_LABELS_A_TASK))
+    slack = spare / max(1, market.tasks) - _USUAL_LABELS
+    return min(1, ahead / _ROOMY_ANSWERS), min(1, max(0, slack / _USUAL_LABELS))
 
 
 def _doubt(person: Person) -> float:
     """From 0 to 1. Doubt that does not come from gold fades as the person passes gold."""
-    missed = person.gold.seen - person.gold.passed
-    unexplained = 6 / (6 + max(0, person.gold.passed - 2 * missed))
+    unexplained = 6 / (6 + person.gold.passed)
     doubt = min(1, person.suspicion / _ALARMING)
     if person.flagged:
-        return max(doubt, unexplained, 0.4)
+        return max(doubt, unexplained, 0.3)
     lowest = person.proven and person.rank is not None and person.rank < _LOWEST
     return max(doubt, unexplained * lowest)
 

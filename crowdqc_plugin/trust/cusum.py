@@ -40,7 +40,7 @@ class Cusum:
         for step in steps:
             total += step
             recent = max(0, recent + step)
-        opening = self.limit - self.head_start
+        opening: float = self.limit - self.head_start
         opening -= min(max(lean, -self.head_start), opening / 5)
         return max(recent / self.limit, total / opening)
 

@@ -1,5 +1,5 @@
 from collections import Counter, defaultdict
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 
 import pytest
@@ -17,10 +17,10 @@ def truth(task):
     return GOLD.get(task) or CLASSES[task % 2]
 
 
-def work(campaign, accuracies, seed=0, ambiguous=()):
+def work(campaign, accuracies, seed=0, ambiguous=(), rounds=10**6):
     """Simulated people take turns until nobody has had work for a while. Gives each one's tasks."""
     draw, done, idle = Random(seed), defaultdict(list), 0
-    for worker in cycle(accuracies):
+    for worker in islice(cycle(accuracies), rounds * len(accuracies)):
         task = campaign.next_task(worker)
         idle = 0 if task is not None else idle + 1
         if idle > 100 * len(accuracies):
@@ -227,7 +227,7 @@ def test_two_labels_for_three_split_tasks_go_to_two_of_them():
 
 def test_the_default_beats_a_fixed_overlap_on_the_same_budget():
     def score(policy, seed):
-        campaign = Campaign(range(300), CLASSES, None, 900, seed=seed, burst=0.2, policy=policy)
+        campaign = Campaign(range(300), CLASSES, None, 900, seed=seed, burst=0.4, policy=policy)
         work(campaign, crowd(*[0.9] * 4, *[0.75] * 6, 0.5, 0.5), seed)
         return accuracy(campaign, 300)
 
@@ -237,12 +237,12 @@ def test_the_default_beats_a_fixed_overlap_on_the_same_budget():
 @pytest.mark.parametrize("budget", [None, 3000])
 def test_with_room_a_guesser_is_paused_within_a_few_dozen_answers(budget):
     answers = []
-    for seed in range(5):
-        campaign = Campaign(range(200), CLASSES, GOLD, budget, seed=seed, burst=0.4)
-        done = work(campaign, crowd(0.5, *[0.92] * 7), seed)
+    for seed in range(11):
+        campaign = Campaign(range(300), CLASSES, GOLD, budget, seed=seed, burst=1)
+        done = work(campaign, crowd(0.5, *[0.92] * 7), seed, rounds=40)
         answers.append(len(done[0]) if 0 in campaign.paused() else 999)
         assert set(campaign.paused()) <= {0}
-    assert sorted(answers)[2] <= 36
+    assert sorted(answers)[5] <= 36
 
 
 def test_gold_thins_out_once_a_person_is_proven():
@@ -297,6 +297,6 @@ def test_the_rows_fitted_grow_in_step_with_the_project(monkeypatch):
     monkeypatch.setattr(
         campaign_module, "assess", lambda *args: fitted.append(len(args[1])) or assess(*args)
     )
-    campaign = Campaign(range(3000), CLASSES, budget=7000, burst=0.1)
+    campaign = Campaign(range(3000), CLASSES, budget=7000, burst=0.2)
     work(campaign, crowd(*[0.85] * 6))
-    assert sum(fitted) < 15 * campaign.spent
+    assert sum(fitted) < 8 * campaign.spent

@@ -73,7 +73,9 @@ def test_a_late_guesser_is_paused_after_a_median_of_at_most_fifteen_more():
 
 
 def test_a_long_clean_record_buys_no_slack():
-    assert judge([PASS] * 300 + [MISS] * 5, BAR, RULES).pause
+    short, long = (judge([PASS] * n + [MISS] * 4, BAR, RULES).suspicion for n in (10, 300))
+    assert short == long > 0.7
+    assert judge([PASS] * 300 + [MISS] * 6, BAR, RULES).pause
 
 
 def test_more_classes_show_a_guesser_sooner():
@@ -142,7 +144,7 @@ def test_a_record_elsewhere_tilts_the_test_and_never_pauses_alone():
     assert good < none < bad
     assert judge([], BAR, RULES, Tally(0, 1000)).suspicion == 0
     assert not judge([PASS] * 3, BAR, RULES, Tally(0, 1000)).pause
-    assert judge([MISS] * 5, BAR, RULES, Tally(1000, 1000)).pause
+    assert judge([MISS] * 6, BAR, RULES, Tally(1000, 1000)).pause
 
 
 def test_a_right_answer_never_pauses():

@@ -35,7 +35,10 @@ ROLES: dict[str, tuple[str, ...]] = {
     "gold": (
         "gold goldlabel goldanswer golden truth truelabel groundtruth correctanswer correctlabel",
     ),
-    "explanation": ("explanation reason hint hint:text rationale why", "note notes comment"),
+    "explanation": (
+        "explanation reason hint hint:text rationale why",
+        "note notes comment remarks",
+    ),
     "confidence": ("confidence",),
     "seconds": ("seconds", "leadtime worktimeinseconds"),
     "started": ("started", "startedat starttime"),

@@ -90,7 +90,7 @@ def main():
             early, late = (
                 (times[i + 1] - times[i]) / (args.sizes[i + 1] - args.sizes[i]) for i in (0, 1)
             )
-            growth = f"{late / early:.1f}" if early > 0 else "lost in noise"
+            growth = f"{late / early:.1f}" if times[1] > 1.2 * times[0] else "lost in noise"
             print(f"| {kind} | {' | '.join(f'{t:.2f}' for t in times)} | {growth} |", flush=True)
 
 

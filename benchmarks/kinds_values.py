@@ -109,7 +109,9 @@ def main():
             for folder in sorted((data / kind).glob("*/")):
                 print(real(kind, folder), flush=True)
         print()
-    print("| Simulated | Plain right | Default right | Mean confidence | Settled | Settled right |")
+    print(
+        "| Simulated | Plain right | Default right | Mean confidence | Settled | Right if settled |"
+    )
     print("|---|--:|--:|--:|--:|--:|")
     for kind in PLAIN:
         print(simulated(kind), flush=True)

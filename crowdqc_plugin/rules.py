@@ -20,7 +20,7 @@ _WHOLE = ("max_answers", "overlap")
 _REQUIREMENTS = {
     "dynamic": (0.8, 0.5, 1, "share of trust behind the label"),
     "requallo-ratio": (4, 1.01, 100, "ratio of votes for to votes against"),
-    "requallo-test": (0.2, 0.0001, 0.5, "test level"),
+    "requallo-test": (0.1, 0.0001, 0.5, "test level"),
     "requallo-count": (3, 1, 100, "count of votes"),
 }
 

@@ -22,7 +22,8 @@ CHECK = 2.0
 _ROUTINE_NEW, _ROUTINE_PROVEN, _IN_DOUBT = 0.5, 0.04, 0.9
 _ROUTINE_TIGHT = 0.1
 """Some newcomers meet gold even on a tight budget, or the crowd's level would stay unknown."""
-_NEW_UNTIL = 8
+_NEW_UNTIL, _LONGEST_TRIAL = 8, 25
+_GOLD_TO_SET_BAR = 120
 _ROOMY_ANSWERS = 120
 _USUAL_LABELS = 3
 """What a task tends to need after its first answer. Twice as much is a roomy budget."""
@@ -75,10 +76,18 @@ def gold_rate(person: Person, market: Market) -> float:
     """The share of this person's next tasks that should be gold."""
     ahead, spare = _room(person, market)
     new = not person.proven or person.gold.seen < _NEW_UNTIL
-    routine = (_ROUTINE_NEW if new else _ROUTINE_PROVEN) * max(ahead, spare) ** 2
+    on_trial = new or person.gold.seen < _trial_length(person, market)
+    routine = (_ROUTINE_NEW if on_trial else _ROUTINE_PROVEN) * max(ahead, spare) ** 2
     # A guesser's answers are wasted anyway, so doubt is worth settling with little room.
     needed = max(_IN_DOUBT * _doubt(person) ** 2, _ROUTINE_TIGHT * new)
     return max(routine, needed * min(1, max(3 * ahead, spare)))
+
+
+def _trial_length(person: Person, market: Market) -> float:
+    """In gold answers. Misses add to it, and in a small team each must help to set the bar."""
+    missed = person.gold.seen - person.gold.passed
+    share = _GOLD_TO_SET_BAR / max(1, market.people)
+    return min(_LONGEST_TRIAL, max(share, _NEW_UNTIL + 2 * missed))
 
 
 def _room(person: Person, market: Market) -> tuple[float, float]:

@@ -84,6 +84,9 @@ def compare(
     tables: dict[str, dict[str, list[Point]]] = {"policy": {}, "method": {}}
     for done, (table, name, n) in enumerate(jobs):
         progress(done, len(jobs))
+        last = tables[table].get(name, [])[-1:]
+        if table == "policy" and n != budget and last and last[0].cost < 0.95 * last[0].budget:
+            continue  # It left a smaller budget unspent.
         try:
             runs = [t.policy(name, n) if table == "policy" else t.method(name, n) for t in trials]
         except CrowdqcError:
@@ -99,7 +102,7 @@ def compare(
         seeds=seeds,
         baseline_name=baseline_name,
         baseline=tables["method"][plain][overlaps.index(overlap)],
-        crowdqc=tables["policy"]["auto"][budgets.index(budget)],
+        crowdqc=next(point for point in tables["policy"]["auto"] if point.budget == budget),
         policies=tables["policy"] | {baseline_name: tables["method"][plain]},
         methods=tables["method"],
     )

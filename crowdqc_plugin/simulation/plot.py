@@ -37,13 +37,16 @@ class _Axis(NamedTuple):
 def plot(found: Comparison) -> str:
     points = [point for curve in found.policies.values() for point in curve]
     x = _Axis.over([point.cost for point in points], LEFT, RIGHT)
-    y = _Axis.over([100 * point.accuracy for point in points], BOTTOM, TOP)
+    # Policies that leave tasks unanswered start far down, and would squeeze the part that matters.
+    lowest = min(p.accuracy for name in ("auto", found.baseline_name) for p in found.policies[name])
+    y = _Axis.over([100 * max(lowest, point.accuracy) for point in points], BOTTOM, TOP)
     middle = (LEFT + RIGHT) / 2
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img"'
         ' font-family="system-ui, sans-serif" font-size="13" fill="#222">',
         "<title>Accuracy against labels bought, for each policy</title>",
         f'<rect width="{WIDTH}" height="{HEIGHT}" fill="#fff"/>',
+        f'<clipPath id="above"><rect width="{WIDTH}" height="{BOTTOM + 4}"/></clipPath>',
         _text(LEFT, 28, "Accuracy against cost", 'font-size="18" font-weight="600"'),
         _text(LEFT, 48, f"A replay of {found.tasks:,} tasks, with {found.gold} more as gold"),
         _text(middle, BOTTOM + 44, "Labels bought for each task, gold included", _CENTRED),
@@ -54,7 +57,7 @@ def plot(found: Comparison) -> str:
         paint = _BASELINE if name == found.baseline_name else f'stroke="{colour}" fill="{colour}"'
         key = TOP + 6 + 24 * row
         parts += [
-            f'<g {paint} stroke-width="{3 if name == "auto" else 1.6}">',
+            f'<g clip-path="url(#above)" {paint} stroke-width="{3 if name == "auto" else 1.6}">',
             *_curve(name, curve, x, y),
             f'<path d="M{RIGHT + 24} {key}h28"/></g>',
             _text(RIGHT + 60, key + 4, name),

@@ -246,10 +246,10 @@ def test_with_room_a_guesser_is_paused_within_a_few_dozen_answers(budget):
 
 
 def test_gold_thins_out_once_a_person_is_proven():
-    done = work(Campaign(range(500), CLASSES, GOLD, burst=0.4), crowd(*[0.97] * 4))
+    done = work(Campaign(range(500), CLASSES, GOLD, burst=0.5), crowd(*[0.97] * 4))
     early, late = (
         [t in GOLD for tasks in done.values() for t in tasks[part]]
-        for part in (slice(20), slice(50, None))
+        for part in (slice(20), slice(70, None))
     )
     assert sum(early) / len(early) > 0.25
     assert 0.01 < sum(late) / len(late) < 0.1

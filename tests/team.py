@@ -10,7 +10,8 @@ CLASSES = ("cat", "dog")
 
 def config(*classes):
     choices = "".join(f'<Choice value="{name}"/>' for name in classes or CLASSES)
-    return f'<View><Text name="text" value="$text"/><Choices name="pet" toName="text">{choices}</Choices></View>'
+    question = f'<Choices name="pet" toName="text">{choices}</Choices>'
+    return f'<View><Text name="text" value="$text"/>{question}</View>'
 
 
 def choice(name, question="pet"):

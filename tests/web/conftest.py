@@ -4,7 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
-from functools import partial
+from uuid import UUID
 
 import django
 import httpx
@@ -69,6 +69,13 @@ def lead(transport):
 @pytest.fixture
 def start(lead):
     """Makes a `Job`. Its background work is done only when a test asks for results."""
+    from crowdqc_django.models import Project
     from crowdqc_django.services import jobs
 
-    return partial(Job, lead, catch_up=jobs.finish)
+    def start_job(**options):
+        job = Job(lead, catch_up=jobs.finish, **options)
+        # The secret seeds the gold draw.
+        Project.objects.filter(pk=job.id).update(secret=UUID(int=0))
+        return job
+
+    return start_job

@@ -24,16 +24,30 @@ class ProjectSerializer(Noted, serializers.ModelSerializer):
     pending = serializers.IntegerField(read_only=True)
     pause_rule = serializers.SerializerMethodField()
     not_scored = serializers.DictField(source="form.unscored", read_only=True)
+    tasks_to_read = serializers.SerializerMethodField()
     warnings = serializers.SerializerMethodField()
 
     class Meta:
         model = Project
-        fields = (*_STATE, *SETTINGS, "leads", "note", "pause_rule", "not_scored", "warnings")
+        fields = (
+            *_STATE,
+            *SETTINGS,
+            "leads",
+            "note",
+            "pause_rule",
+            "not_scored",
+            "tasks_to_read",
+            "warnings",
+        )
         read_only_fields = _STATE
 
     def get_pause_rule(self, project: Project) -> dict[str, float | None]:
         bar = standing.bar_for(project)
         return asdict(bar) | asdict(stated_risk(bar, project.rules))
+
+    def get_tasks_to_read(self, project: Project) -> int:
+        """What is left of the backfill."""
+        return project.tasks.filter(unsynced=True).count()
 
     def get_warnings(self, project: Project) -> list[str]:
         return overview.gold_warnings(project)

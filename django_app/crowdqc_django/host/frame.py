@@ -21,8 +21,9 @@ def frame_settings(request: HttpRequest) -> dict[str, Any]:
     if not user.is_authenticated:
         return {}
     visible = HostProject.objects.filter(organization_id=user.active_organization_id)
+    homes = dict(visible.values_list("pk", "organization_id"))
     return {
         "root": get_script_prefix(),
-        "leads": sorted(roles.led_among(user, dict(visible.values_list("pk", "organization_id")))),
-        "labels": sorted(barred_projects(user, followed_projects())),
+        "leads": sorted(roles.led_among(user, homes)),
+        "labels": sorted(barred_projects(user, followed_projects()) & homes.keys()),
     }

@@ -32,6 +32,18 @@ def bar_for(project: Project, person: Annotator | None = None) -> Bar:
     return set_bar(tallies, gold_book(project).chance, project.rules)
 
 
+def among_good_people(gold: Gold, bar: Bar) -> Tally:
+    """How a gold task has fared, counting paused people who do well on the other gold.
+
+    Without them, wrong gold would hide by pausing everyone who misses it.
+    """
+    paused = gold.checks.filter(skipped=False).exclude(annotator__pause="")
+    rows = paused.values_list("passed", "annotator__gold_passed", "annotator__gold_seen")
+    fair = (bar.good + bar.chance) / 2
+    marks = [mark for mark, passed, seen in rows if seen > 1 and passed - mark > fair * (seen - 1)]
+    return Tally(gold.passed + sum(marks), gold.seen + len(marks))
+
+
 def record_elsewhere(project: Project, person: Annotator) -> Tally | None:
     others = Annotator.objects.filter(
         user_id=person.user_id, project__organization_id=project.organization_id

@@ -15,7 +15,7 @@ from crowdqc_django.selectors.gold_book import gold_book
 from crowdqc_django.services import budget
 from crowdqc_django.services.ledger import note_change, record
 from crowdqc_django.services.reading import read
-from crowdqc_plugin.trust.pausing import Tally, is_suspect
+from crowdqc_plugin.trust.pausing import is_suspect
 
 EXAM_FAILED = "Did not pass the entry exam."
 
@@ -98,13 +98,15 @@ def _act_on(project: Project, check: Check) -> None:
 def _quarantine_if_suspect(project: Project, gold: Gold) -> None:
     if gold.confirmed or gold.state != Gold.State.ACTIVE:
         return
-    if is_suspect(Tally(gold.passed, gold.seen), standing.bar_for(project)):
+    bar = standing.bar_for(project)
+    tally = standing.among_good_people(gold, bar)
+    if is_suspect(tally, bar):
         gold.state = Gold.State.QUARANTINED
         gold.save(update_fields=["state"])
         project.gold_stamp = uuid4()
         retally(project, list(gold.checks.values_list("annotator", flat=True)))
         note_change(project, [gold.task_id], wide=True)
-        why = f"{gold.seen - gold.passed} of {gold.seen} people missed it."
+        why = f"{tally.seen - tally.passed} of {tally.seen} people missed it."
         record(project, None, "gold quarantined", why, task_number=gold.task.number)
 
 

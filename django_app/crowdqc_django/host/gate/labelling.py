@@ -6,6 +6,7 @@ from typing import Any
 
 from core.utils.params import bool_from_request
 from django.db.models import QuerySet
+from django.middleware.csrf import get_token
 from rest_framework.exceptions import ValidationError
 from tasks.models import AnnotationDraft
 
@@ -21,17 +22,23 @@ _DRAFT_FIELDS = ("result", "lead_time")
 
 
 @contextmanager
-def _explained(status: int) -> Iterator[None]:
+def _explained(call: Call, status: int) -> Iterator[None]:
     """Turns a refusal into a reply that the page's script shows as a notice."""
     try:
         yield
     except Refusal as refusal:
-        context = {"reason": refusal.reason, "crowdqc": True}
-        raise Denied(str(refusal), 403 if refusal.reason == "PAUSED" else status, context) from None
+        context = {"reason": refusal.reason}
+        if person := refusal.person:
+            status = 403
+            appeal = "open" if person.appeal_open else "kept" if person.appealed_at else "possible"
+            context.update(appeal=appeal, reply=person.appeal_reply or "", csrf=get_token(call.request))
+        # The script asks for 200, because a browser logs any other status as an error.
+        quiet = call.request.GET.get("quiet") == "1" and refusal.reason != "NOT_YOURS"
+        raise Denied(str(refusal), 200 if quiet else status, context) from None
 
 
 def next_task(call: Call) -> Any:
-    with _explained(404):
+    with _explained(call, 404):
         task_id = stream.next_task(call.project_id, call.user.pk)
     return reply(payloads.task(call.project_id, task_id, call.user, []))
 
@@ -61,7 +68,7 @@ def _own_answer(call: Call, annotation_id: int) -> Answer:
 
 
 def _admit(call: Call, task_id: int, paying: bool = False) -> None:
-    with _explained(403):
+    with _explained(call, 403):
         stream.admit(call.project_id, call.user.pk, task_id, paying)
 
 

@@ -1,7 +1,8 @@
-"""Every Label Studio view that the gate knows. A view that is not listed is closed to annotators."""
+"""Every Label Studio view that the gate knows. Any other is closed to annotators."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from inspect import getclosurevars
 from typing import Any
 
 from crowdqc_django.host.gate import anchors, effects, files, labelling, surroundings
@@ -29,7 +30,6 @@ OPEN = frozenset(
         "core.views.static_file_with_host_resolver.<locals>.serve_file",
         "core.utils.static_serve.serve",
         "core.urls.<lambda>",
-        "core.middleware.enforce_csrf_checks.<locals>.wrapper",
         "django.views.static.serve",
         "django.views.generic.base.RedirectView",
         *(
@@ -164,7 +164,9 @@ ROUTES: dict[str, Route] = {
         Route(in_url("ml.MLBackend")),
     ),
     **_each("webhooks.api", "WebhookListAPI WebhookAPI", Route(collection("webhooks.Webhook"))),
-    "labels_manager.api.LabelLinkAPI": Route(collection("labels_manager.LabelLink")),
+    "labels_manager.api.LabelLinkAPI": Route(
+        collection("labels_manager.LabelLink"), {"GET": constant({"count": 0, "results": []})}
+    ),
     "labels_manager.api.LabelBulkUpdateAPI": Route(in_body("project")),
     **_each(
         "io_storages.all_api",
@@ -194,6 +196,8 @@ CLOSED = Route()
 
 
 def view_name(view: Any) -> str:
+    if getattr(view, "__qualname__", "") == "enforce_csrf_checks.<locals>.wrapper":
+        view = getclosurevars(view).nonlocals["func"]  # That decorator hides what it wraps.
     named = getattr(view, "cls", None) or getattr(view, "view_class", None)
     return (
         f"{named.__module__}.{named.__name__}"

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from crowdqc_django.operations import views
+
+urlpatterns = [
+    path("crowdqc/health/", views.health, name="crowdqc-health"),
+    path("crowdqc/metrics/", views.metrics, name="crowdqc-metrics"),
+]

@@ -1,8 +1,9 @@
 """Loading Django for a command, and bringing the database up to date."""
 
 import io
-import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from crowdqc_django import conf
+from crowdqc_django.operations import broker, logs
 from crowdqc_plugin.errors import CrowdqcError
 
 console = Console(highlight=False, markup=False, soft_wrap=True)
@@ -25,6 +27,7 @@ DataDir = Annotated[
 
 def load_django(data_dir: Path | None) -> None:
     conf.validate()
+    broker.validate()
     if data_dir:
         try:
             data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -32,20 +35,40 @@ def load_django(data_dir: Path | None) -> None:
             raise CrowdqcError(f"Cannot use {data_dir} for data: {error.strerror}.") from error
         os.environ["LABEL_STUDIO_BASE_DATA_DIR"] = str(data_dir.resolve())
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqc_django.settings")
-    # Label Studio logs at debug level while it loads, unless logging is already set up.
-    logging.basicConfig(level=logging.WARNING)
+    logs.quieten_loading()
     import django
+    from django.apps import apps
 
-    django.setup()
+    from crowdqc_django.operations.findings import Fault, Misfit
+
+    try:
+        django.setup()
+    except ImportError as error:
+        raise Misfit([Fault.HOOK.found(f"Label Studio cannot be loaded: {error}.")]) from error
+    if not apps.is_installed("crowdqc_django"):
+        module = os.environ["DJANGO_SETTINGS_MODULE"]
+        raise Misfit([Fault.NO_GATE.found(f"The settings in {module} do not install crowdqc.")])
+
+
+@contextmanager
+def database_faults_explained() -> Iterator[None]:
+    from django.db import OperationalError
+
+    from crowdqc_django.operations.findings import database_fault, describe
+
+    try:
+        yield
+    except OperationalError as error:
+        raise CrowdqcError(describe(database_fault(error))) from error
 
 
 def migrate() -> None:
     from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
 
-    executor = MigrationExecutor(connection)
-    steps = len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    from crowdqc_django.operations.diagnosis import missing_migrations
+
+    with database_faults_explained():
+        steps = len(missing_migrations())
     if not steps:
         return
     console.print(f"Preparing the database: {steps} steps. The first time takes about a minute.")

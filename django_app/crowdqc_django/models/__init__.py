@@ -4,7 +4,7 @@ None has a foreign key into Label Studio's, so that pay and gold history outlive
 to, and Label Studio works on when crowdqc is removed.
 """
 
-from crowdqc_django.models import creative, records, workspace
+from crowdqc_django.models import creative, operations, records, workspace
 from crowdqc_django.models.answers import Answer, Assignment, Purpose
 from crowdqc_django.models.gold import Check, Gold
 from crowdqc_django.models.history import Event
@@ -31,6 +31,7 @@ __all__ = [
     "Report",
     "Task",
     "creative",
+    "operations",
     "records",
     "workspace",
 ]

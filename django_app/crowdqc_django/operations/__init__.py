@@ -1,0 +1,1 @@
+"""Watching a running server: heartbeats, diagnosis, health, metrics and logs."""

@@ -18,6 +18,8 @@ COMMANDS = {
     "demo": ("crowdqc_django.commands.demo", "Try crowdqc on a project with a simulated crowd."),
     "serve": ("crowdqc_django.commands.serve", "Run Label Studio with crowdqc."),
     "worker": ("crowdqc_django.commands.worker", "Run a background worker."),
+    "scheduler": ("crowdqc_django.commands.scheduler", "Hand work to the workers, through Redis."),
+    "migrate": ("crowdqc_django.commands.migrate", "Bring the database up to date."),
     "doctor": ("crowdqc_django.commands.doctor", "Check an installation."),
     "rebuild": ("crowdqc_django.commands.rebuild", "Work out a server's results afresh."),
     "aggregate": ("crowdqc_plugin.cli.aggregate", "Turn a file of answers into labels and trust."),

@@ -1,4 +1,4 @@
-"""Django's system checks. `check --deploy --tag crowdqc` runs them all, as `crowdqc doctor` does."""
+"""Django's system checks. `check --deploy --tag crowdqc` runs all that `crowdqc doctor` does."""
 
 from typing import Any
 

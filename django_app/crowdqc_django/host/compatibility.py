@@ -116,6 +116,7 @@ def _changed_calls() -> Iterator[str]:
 
 
 def _missing_fields() -> Iterator[str]:
+    _find("io_storages.localfiles.models")  # Label Studio leaves these for its URLs to load.
     for label, names in _FIELDS.items():
         for name in names.split():
             try:

@@ -2,16 +2,39 @@
 
 from datetime import timedelta
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from crowdqc_django.host import accounts
-from crowdqc_django.models import Annotator, Attention, Gold, Mode, Project, Task
+from crowdqc_django.models import Annotator, Assignment, Attention, Gold, Mode, Project, Task
 from crowdqc_django.selectors.gold_book import gold_book
 from crowdqc_django.selectors.standing import unseen_gold
 from crowdqc_plugin.assessment import STATUSES
 
-TASK_LISTS = ("all", "attention", "open", "unfunded", "malformed", *Attention.values[1:], *STATUSES)
+TASK_LISTS = {
+    "all": "All tasks",
+    "attention": "Need you",
+    "open": "Waiting for answers",
+    "reserved": "Reserved",
+    "unfunded": "Unfunded",
+    "bought": "Paid for",
+    "malformed": "With a malformed answer",
+    **dict(Attention.choices[1:]),
+    "agreed": "Agreed",
+    "uncertain": "Uncertain",
+    "single": "One vote",
+    "tie": "Tied",
+    "decided": "Decided by a lead",
+    "gold": "Gold",
+    "unlabelled": "Unlabelled",
+}
+_FILTERS = {
+    "all": Q(),
+    "attention": Q(attention__in=Attention.values, is_gold=False),
+    "reserved": Q(held__gt=0),
+    **{name: Q(attention=name) for name in Attention.values},
+    **{name: Q(status=name) for name in STATUSES},
+}
 
 GOLD_RUNNING_LOW = 5
 _RECENTLY = timedelta(days=14)
@@ -27,11 +50,10 @@ def tasks(project: Project, show: str = "all") -> QuerySet[Task]:
         return queue.none() if project.labels_left is None else queue[project.labels_left :]
     if show == "malformed":
         return rows.filter(pk__in=project.answers.filter(problems__isnull=False).values("task"))
-    if show == "attention":
-        return rows.filter(attention__in=Attention.values)
-    if show in STATUSES:
-        return rows.filter(status=show)
-    return rows if show == "all" else rows.filter(attention=show)
+    if show == "bought":
+        paid = project.assignments.filter(state=Assignment.State.PAID)
+        return rows.filter(pk__in=paid.values("task"))
+    return rows.filter(_FILTERS[show])
 
 
 def running_out_of_gold(project: Project) -> dict[Annotator, int]:
@@ -53,16 +75,30 @@ def running_out_of_gold(project: Project) -> dict[Annotator, int]:
     return {person: count for person, count in left.items() if count < GOLD_RUNNING_LOW}
 
 
+def tasks_to_read(project: Project) -> int:
+    """What is left of the backfill."""
+    return project.tasks.filter(unsynced=True).count()
+
+
+def gold_states(project: Project) -> dict[str, int]:
+    live = project.gold.filter(task__host_id__isnull=False)
+    return dict(live.values_list("state").annotate(n=Count("*")))
+
+
 def gold_warnings(project: Project) -> list[str]:
-    entries = gold_book(project).entries.values()
-    states = dict(
-        project.gold.filter(task__host_id__isnull=False).values_list("state").annotate(n=Count("*"))
-    )
-    warnings = [
+    states = gold_states(project)
+    set_aside = [
         f"{states[state]} gold {state.label[0].lower()}{state.label[1:]}."
         for state in (Gold.State.QUARANTINED, Gold.State.SUSPENDED)
         if state in states
     ]
+    return set_aside + supply_warnings(project)
+
+
+def supply_warnings(project: Project) -> list[str]:
+    """Why there may be too little gold to test people with."""
+    entries = gold_book(project).entries.values()
+    warnings = []
     if project.mode != Mode.CONTROL:
         if entries and project.controlled_since:
             warnings.append(
@@ -71,7 +107,7 @@ def gold_warnings(project: Project) -> list[str]:
             )
         return warnings
     if not any(not entry.practice for entry in entries):
-        return [*warnings, "There is no gold, so nobody is tested or paused."]
+        return ["There is no gold, so nobody is tested or paused."]
     exposed = sum(bool(entry.readable_until) for entry in entries if not entry.practice)
     if exposed and not project.test_exposed_gold:
         warnings.append(

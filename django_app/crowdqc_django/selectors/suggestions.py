@@ -1,6 +1,10 @@
 """Tasks that would make good gold."""
 
 from collections import Counter
+from itertools import groupby
+from operator import itemgetter
+
+from django.db.models import F, QuerySet
 
 from crowdqc_django.models import Project, Task
 from crowdqc_django.selectors.gold_book import gold_book
@@ -9,20 +13,31 @@ _POOL = 2000
 _FEWEST_VOTES = 3
 
 
+def undecided(project: Project) -> QuerySet[Task]:
+    """Tasks that a lead has not dealt with, even if the results do not show it yet."""
+    return project.tasks.filter(
+        is_gold=False, host_id__isnull=False, decision__isnull=True, asked__lte=F("attempts")
+    )
+
+
 def gold_candidates(project: Project, count: int = 20) -> list[Task]:
     """Certain labels, those that caught somebody out first, evening out the classes of the gold."""
-    sure = project.tasks.filter(
-        status="agreed", is_gold=False, host_id__isnull=False, votes__gte=_FEWEST_VOTES
+    sure = undecided(project).filter(status="agreed", votes__gte=_FEWEST_VOTES, gold__isnull=True)
+    # Under a budget a task gets many votes, or less than full confidence, if someone disagreed.
+    pool = sure.order_by("-votes", "confidence", "pk").values_list("consensus", "pk")[:_POOL]
+    ranked = sorted((label, rank, pk) for rank, (label, pk) in enumerate(pool))
+    have = gold_balance(project)
+    turns = sorted(
+        (turn, rank, pk)
+        for label, same in groupby(ranked, itemgetter(0))
+        for turn, (_, rank, pk) in enumerate(same, start=have[label])
     )
-    # Under a budget, a task gets many votes only if someone disagreed.
-    pool = list(sure.filter(gold__isnull=True).order_by("-votes", "-confidence", "pk")[:_POOL])
+    chosen = [pk for _, _, pk in turns[:count]]
+    tasks = Task.objects.in_bulk(chosen)
+    return [tasks[pk] for pk in chosen]
+
+
+def gold_balance(project: Project) -> Counter[str]:
+    """How much of the gold that tests people has each answer."""
     book = gold_book(project)
-    have = Counter(book.form.describe(entry.labels) for entry in book.entries.values())
-    chosen: list[Task] = []
-    while pool and len(chosen) < count:
-        # Where most people voted alike but not all, the confidence is high but not the highest.
-        task = min(pool, key=lambda t: (have[t.consensus], -t.votes, t.confidence or 0))
-        pool.remove(task)
-        chosen.append(task)
-        have[task.consensus] += 1
-    return chosen
+    return Counter(book.form.describe(e.labels) for e in book.entries.values() if not e.practice)

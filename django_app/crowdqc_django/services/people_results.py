@@ -3,15 +3,19 @@
 from typing import Any
 
 import numpy as np
+from django.db.models import Max
 
 from crowdqc_django.db import save_fields
 from crowdqc_django.models import Annotator, Project
+from crowdqc_django.models.workspace import TrustPoint
 from crowdqc_django.services.fitting import Fit, trust_of
 from crowdqc_plugin.trust.estimate import estimate_trust
 from crowdqc_plugin.trust.flags import flags
 
 _RECENT = 50
 _FEWEST_TIMED = 5
+_FEWEST_BETWEEN_POINTS = 20
+_GROWTH_BETWEEN_POINTS = 1.05
 _FIELDS = ("estimate", "trust", "low", "high", "rank", "at_risk", "flags")
 _FULL_FIT_FIELDS = ("median_seconds", "credit", "compared", "breakdown")
 
@@ -53,6 +57,7 @@ class PeopleResults:
             if [getattr(person, name) for name in names] != before:
                 changed.append(person)
         save_fields(changed, names)
+        _extend_history(project, people)
         project.people = len(crowd)
 
     def _describe(self, person: Annotator, code: int) -> None:
@@ -83,6 +88,23 @@ class PeopleResults:
             "trust": round(float(trust.mean[code]), 3) if trust.proven[code] else None,
             **{name: _rounded(column[code]) for name, column in details.items()},
         }
+
+
+def _extend_history(project: Project, people: list[Annotator]) -> None:
+    """Only the count of answers sets a point, because people are shown their own."""
+    last = dict(project.trust_points.values_list("annotator").annotate(Max("answers")))
+
+    def is_due(person: Annotator) -> bool:
+        before = last.get(person.pk, 0)
+        due = max(before + _FEWEST_BETWEEN_POINTS, before * _GROWTH_BETWEEN_POINTS)
+        return bool(person.answers >= due)
+
+    TrustPoint.objects.bulk_create(
+        TrustPoint(
+            project=project, annotator=p, answers=p.answers, trust=p.trust, low=p.low, high=p.high
+        )
+        for p in filter(is_due, people)
+    )
 
 
 def _median(seconds: Any) -> float | None:

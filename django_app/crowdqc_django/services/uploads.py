@@ -1,0 +1,93 @@
+"""Files that a lead uploads: gold, and a table about people."""
+
+from contextlib import closing
+from datetime import timedelta
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from crowdqc_django.db import batches
+from crowdqc_django.host import data
+from crowdqc_django.host.accounts import User
+from crowdqc_django.models import Annotator, Gold, Project
+from crowdqc_django.models.workspace import Attributes, GoldFile
+from crowdqc_django.services import gold
+from crowdqc_django.services.ledger import locked, note_change, record
+from crowdqc_plugin.errors import CrowdqcError
+from crowdqc_plugin.formats import gold_import, limits
+from crowdqc_plugin.formats.files import File
+from crowdqc_plugin.formats.gold_import import GoldMapping, Outline, Preview, TaskGold, Upload
+from crowdqc_plugin.formats.notes import Notes
+from crowdqc_plugin.formats.options import ReadOptions
+from crowdqc_plugin.formats.tables import read_sheet
+from crowdqc_plugin.insights.attributes import read_attributes
+
+_KEPT_FOR = timedelta(days=1)
+_MOST_ATTRIBUTES = 50
+
+
+def received(file: UploadedFile, **how_to_read: str | None) -> Upload:
+    name = file.name or "The file"
+    limits.refuse_past(limits.UPLOAD_BYTES, file.size or 0, "bytes", name)
+    return Upload(name, file.read(), **how_to_read)
+
+
+def keep(project: Project, upload: Upload) -> GoldFile:
+    project.gold_files.filter(at__lt=timezone.now() - _KEPT_FOR).only("pk").delete()
+    return project.gold_files.create(name=upload.name, content=upload.content)
+
+
+def kept(project: Project, file_id: int, **how_to_read: str | None) -> Upload:
+    file = project.gold_files.filter(pk=file_id).first()
+    if file is None:
+        raise CrowdqcError("That upload is no longer kept. Upload the file again.")
+    return Upload(file.name, bytes(file.content), **how_to_read)
+
+
+def outline(project: Project, upload: Upload) -> Outline:
+    with closing(data.all_task_data(project.pk)) as tasks:  # type: ignore[type-var]
+        return gold_import.outline_upload(upload, project.form, tasks)
+
+
+def preview(project: Project, upload: Upload, mapping: GoldMapping, overwrite: bool) -> Preview:
+    rows = project.gold.filter(task__host_id__isnull=False).exclude(state=Gold.State.RETIRED)
+    known = {
+        task: TaskGold(results, explanation)
+        for task, results, explanation in rows.values_list("task__number", "results", "explanation")
+    }
+    tasks = data.all_task_data(project.pk)
+    return gold_import.preview_upload(upload, mapping, project.form, tasks, known, overwrite)
+
+
+def import_gold(
+    project: Project, actor: User, upload: Upload, mapping: GoldMapping, overwrite: bool
+) -> Preview:
+    """Save the rows that the preview calls matched: all of them, or none."""
+    found = preview(project, upload, mapping, overwrite)
+    items = [
+        gold.NewGold(task, new.accepted, new.explanation or None)
+        for task, new in found.changes.items()
+    ]
+    with locked(project.pk) as held:
+        for some in batches(items, gold.MOST_AT_ONCE):
+            gold.put(held, actor, some, f"From {upload.name}.")
+    return found
+
+
+def set_attributes(project_id: int, actor: User, upload: Upload) -> list[str]:
+    """Replace what is known about people with a table's columns. Gives the warnings."""
+    file, notes = File(upload.name, upload.content, upload.encoding), Notes()
+    sheet = read_sheet(file, ReadOptions(sheet=upload.sheet))
+    limits.refuse_past(_MOST_ATTRIBUTES + 1, len(sheet), "columns", upload.name)
+    with locked(project_id) as project:
+        people = list(project.annotators.filter(source=Annotator.Source.PERSON))
+        emails = {who.user_id: who.email for who in people}
+        columns = read_attributes(sheet, list(emails), emails, notes, upload.decimal)
+        project.attributes.all().delete()
+        Attributes.objects.bulk_create(
+            Attributes(project=project, annotator=who, values=dict(zip(columns, row, strict=True)))
+            for who, *row in zip(people, *columns.values(), strict=True)
+        )
+        record(project, actor, "attributes uploaded", upload.name, columns=list(columns))
+        note_change(project)
+    return notes.warnings

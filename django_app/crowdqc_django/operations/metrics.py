@@ -36,7 +36,7 @@ def _of_projects(projects: list[Project]) -> Iterator[GaugeMetricFamily]:
     for name, (field, text) in _OF_PROJECT.items():
         yield _gauge(name, text, "project", {p.pk: getattr(p, field) for p in projects})
     counted: dict[str, tuple[str, QuerySet[Any]]] = {
-        "open_tasks": ("Tasks that want another answer.", Task.objects.filter(place__isnull=False)),
+        "open_tasks": ("Tasks in the work queue.", Task.objects.filter(place__isnull=False)),
         "paused_annotators": ("People who are paused.", Annotator.objects.exclude(pause="")),
     }
     for name, (text, rows) in counted.items():

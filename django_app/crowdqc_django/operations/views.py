@@ -2,7 +2,6 @@
 
 import os
 
-from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
@@ -10,7 +9,6 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from crowdqc_django.operations import diagnosis
-from crowdqc_django.operations.findings import Fault
 from crowdqc_django.operations.metrics import Gauges
 
 
@@ -18,10 +16,7 @@ from crowdqc_django.operations.metrics import Gauges
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
     """Anyone may ask, so it gives the numbers of the faults and none of their details."""
-    try:
-        faults = [finding.id for finding in diagnosis.processes()]
-    except DatabaseError:
-        faults = [Fault.DATABASE.id]
+    faults = [finding.id for finding in diagnosis.processes()]
     return JsonResponse({"ok": not faults, "faults": faults}, status=503 if faults else 200)
 
 

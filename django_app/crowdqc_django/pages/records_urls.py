@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from crowdqc_django.pages import alerts, export, pay
+
+urlpatterns = [
+    path("quality/export/", export.export, name="export"),
+    path("quality/export/<id:snapshot_id>/", export.diff, name="export-diff"),
+    path("quality/export/<id:snapshot_id>/delete/", export.discard, name="export-discard"),
+    path("quality/pay/", pay.statements, name="pay"),
+    path("quality/pay/close/", pay.close, name="pay-close"),
+    path("quality/pay/correct/", pay.add_correction, name="pay-correct"),
+    path("quality/alerts/", alerts.page, name="alerts"),
+]

@@ -1,0 +1,1 @@
+"""Labels, votes and differences as files, written in pieces so that memory stays bounded."""

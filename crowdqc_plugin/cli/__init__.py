@@ -22,6 +22,7 @@ COMMANDS = {
     "migrate": ("crowdqc_django.commands.migrate", "Bring the database up to date."),
     "doctor": ("crowdqc_django.commands.doctor", "Check an installation."),
     "rebuild": ("crowdqc_django.commands.rebuild", "Work out a server's results afresh."),
+    "detach": ("crowdqc_django.commands.detach", "Get a server ready for crowdqc's removal."),
     "aggregate": ("crowdqc_plugin.cli.aggregate", "Turn a file of answers into labels and trust."),
     "simulate": ("crowdqc_plugin.cli.simulate", "Replay answers to see what a budget would save."),
     "audit": ("crowdqc_plugin.cli.audit", "Write a quality report on an export or a project."),

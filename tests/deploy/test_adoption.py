@@ -33,6 +33,18 @@ def label_studio_start(shipped, folder, *module):
     return servers.WebServer(launch("label-studio", port), port, folder, env)
 
 
+def save_tab_on_our_columns(lead, project):
+    """Label Studio's own filter in it leaves out the last of four tasks."""
+    lines = [("crowdqc_consensus", "equal", "cat"), ("data.text", "not_equal", "Pet 3")]
+    items = [
+        {"filter": f"filter:tasks:{column}", "operator": test, "type": "String", "value": value}
+        for column, test, value in lines
+    ]
+    filters = {"conjunction": "and", "items": items}
+    data = {"filters": filters, "ordering": ["tasks:-crowdqc_confidence"]}
+    return lead.fetch("POST", "/api/dm/views/", {"project": project, "data": data})["id"]
+
+
 def tables(folder):
     with closing(sqlite3.connect(folder / DATABASE)) as database:
         return {name for (name,) in database.execute("SELECT tbl_name FROM sqlite_master")}
@@ -60,18 +72,23 @@ def test_crowdqc_is_added_backed_up_and_removed_without_losing_an_annotation(shi
         answered = job.work(paused, most=2)
         job.post(f"annotators/{paused.id}/pause/")
         assert paused.get(f"/api/projects/{job.id}/export").status_code == 403
+        tab = save_tab_on_our_columns(lead, project)
+        assert lead.fetch("GET", f"/api/tasks/?view={tab}")["total"] == 1
         shipped.follow("Back up SQLite", tmp_path, **settings_for(folder))
     shipped.follow("Restore SQLite", tmp_path, **settings_for(restored))
     assert (restored / ".env").read_text() == (folder / ".env").read_text()
 
     # The original keeps crowdqc's tables, and the restored copy drops them.
-    shipped.follow("Removal", tmp_path, **settings_for(restored))
+    for data in (folder, restored):
+        shipped.follow("Removal", tmp_path, **settings_for(data))
+    shipped.follow("Dropping the tables", tmp_path, **settings_for(restored))
     assert "crowdqc_answer" in tables(folder)
     assert not any(name.startswith("crowdqc") for name in tables(restored))
     for data in (folder, restored):
         with servers.serve_stock(data) as stock:
             lead, person = stock.lead(), Member(stock.url).sign_in(paused.email, PASSWORD)
             assert lead.get(job.api).status_code == 404
+            assert lead.fetch("GET", f"/api/tasks/?view={tab}")["total"] == 3
             kept = lead.fetch("GET", f"/api/projects/{job.id}/export?exportType=JSON")
             assert sorted(task["id"] for task in kept) == sorted(answered)
             assert person.submit(person.ask(job.id).json()["id"], choice("dog")).status_code == 201

@@ -57,6 +57,7 @@ def test_an_unsupported_label_studio_is_named(monkeypatch, version):
         "tasks.serializers.PredictionSerializer",
         "core.utils.params.bool_from_request",
         "tasks.models.Task.resolve_uri",
+        "data_manager.managers.TaskQuerySet.prepared",
     ],
 )
 def test_a_name_that_label_studio_has_dropped_is_named(monkeypatch, name):
@@ -67,6 +68,11 @@ def test_a_name_that_label_studio_has_dropped_is_named(monkeypatch, name):
 def test_a_function_with_a_new_argument_is_named(monkeypatch):
     monkeypatch.setattr("tasks.models.Task.resolve_uri", lambda self, data, project, user: data)
     assert "resolve_uri" in found()["E002"]
+
+
+def test_a_hook_setting_that_label_studio_no_longer_has_is_named(monkeypatch):
+    monkeypatch.delattr("core.settings.base.DATA_MANAGER_GET_ALL_COLUMNS")
+    assert "DATA_MANAGER_GET_ALL_COLUMNS" in found()["E002"]
 
 
 def test_a_field_that_is_gone_is_named(monkeypatch):

@@ -26,8 +26,10 @@ _FIELDS = {
     "users.User": "email date_joined is_superuser is_staff active_organization",
     "organizations.Organization": "created_by",
     "organizations.OrganizationMember": "user organization deleted_at",
-    "projects.Project": "organization title label_config created_by expert_instruction",
-    "tasks.Task": "project data created_at",
+    "projects.Project": "organization title label_config created_by expert_instruction"
+    " description color summary",
+    "projects.ProjectSummary": "project all_data_columns",
+    "tasks.Task": "project data created_at inner_id",
     "tasks.Annotation": "task project result completed_by updated_by was_cancelled ground_truth"
     " lead_time created_at updated_at",
     "tasks.AnnotationDraft": "task annotation user result lead_time created_at updated_at",
@@ -36,23 +38,38 @@ _FIELDS = {
     "io_storages.LocalFilesImportStorage": "project path",
     "io_storages.LocalFilesExportStorage": "project path",
     **dict.fromkeys(["projects.ProjectImport", "projects.ProjectReimport"], "project"),
-    **dict.fromkeys(["data_manager.View", "ml.MLBackend", "webhooks.Webhook"], "project"),
+    "data_manager.View": "project ordering filter_group__filters__children",
+    "data_manager.Filter": "column",
+    **dict.fromkeys(["ml.MLBackend", "webhooks.Webhook"], "project"),
     "labels_manager.LabelLink": "project",
 }
 
 # How each is called: the number of arguments, `self` included, and the keywords.
 _CALLS = {
+    "core.current_request:get_current_request": (0, ""),
     "core.label_config:replace_task_data_undefined_with_config_field": (2, ""),
+    "core.utils.io:ssrf_safe_post": (1, "json timeout allow_redirects stream"),
     "core.utils.params:bool_from_request": (3, ""),
+    "data_manager.actions:check_action_permission": (3, ""),
+    "data_manager.actions:register_action": (3, "permission dialog"),
+    "data_manager.functions:get_all_columns": (2, ""),
+    "data_manager.functions:preprocess_field_name": (2, ""),
+    "data_manager.managers:TaskQuerySet.prepared": (1, "prepare_params"),
+    "data_manager.serializers:DataManagerTaskSerializer.to_representation": (2, ""),
     "jwt_auth.auth:TokenAuthenticationPhaseout.authenticate": (2, ""),
     "organizations.models:Organization.add_user": (2, ""),
     "organizations.models:Organization.create_organization": (0, "created_by title"),
+    "projects.models:Project.validate_label_config": (1, ""),
+    "projects.models:ProjectSummary.update_data_columns": (2, ""),
     "tasks.models:Task.get_predictions_for_prelabeling": (1, ""),
     "tasks.models:Task.resolve_uri": (3, ""),
     "users.models:User.objects.create_user": (0, "email password is_staff is_superuser"),
 }
 
-_SETTINGS = "UPLOAD_DIR LOCAL_FILES_DOCUMENT_ROOT DISABLE_SIGNUP_WITHOUT_LINK"
+_SETTINGS = (
+    *("UPLOAD_DIR", "LOCAL_FILES_DOCUMENT_ROOT", "DISABLE_SIGNUP_WITHOUT_LINK"),
+    *("DATA_MANAGER_GET_ALL_COLUMNS", "DATA_MANAGER_CHECK_ACTION_PERMISSION"),
+)
 
 # The front end's requests while labelling. The gate reads their ids by these names.
 _STREAM = {
@@ -69,7 +86,7 @@ _STREAM = {
 def misfit_code() -> list[CheckMessage]:
     """The version, and each name, call and field that this package uses."""
     hooks = [*_missing_imports(), *_changed_calls(), *_missing_fields()]
-    hooks += [f"has no setting {name}" for name in _SETTINGS.split() if not hasattr(settings, name)]
+    hooks += [f"has no setting {n}" for n in _SETTINGS if _find(f"core.settings.base:{n}") is None]
     return [*_version(), *(Fault.HOOK.found(f"Label Studio {hook}.") for hook in hooks)]
 
 

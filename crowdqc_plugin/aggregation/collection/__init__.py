@@ -1,5 +1,7 @@
 """One reliable list from everyone's lists: merge duplicates, weigh contributors, keep or drop."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from crowdqc_plugin.aggregation.collection.entries import Entry, merge, order_of
@@ -7,8 +9,7 @@ from crowdqc_plugin.aggregation.convergence import Settled, settle
 from crowdqc_plugin.aggregation.groups import chance_within, reported
 from crowdqc_plugin.aggregation.regions.detection import Sightings, detect
 from crowdqc_plugin.aggregation.tallies import highest, total
-from crowdqc_plugin.answers import Answers, Floats, Gold
-from crowdqc_plugin.errors import CrowdqcError
+from crowdqc_plugin.answers import Answers, Flags, Floats, Gold
 from crowdqc_plugin.results import Consensus
 
 MOST_ENTRIES = 5000
@@ -21,6 +22,29 @@ _GOLD = -1
 
 
 def fit_collection(answers: Answers, gold: Gold, radius: float, by_hits: bool) -> Consensus:
+    """Lists past a task's `MOST_ENTRIES` are left out with a warning, so the fit never stops."""
+    used = _within_limit(answers)
+    fit = _fit(answers.take(used), gold, radius, by_hits)
+    credit = np.full(len(answers), np.nan)
+    credit[used] = fit.credit
+    crowded = [
+        f"Task {answers.tasks[task]} has too many entries, so its longest lists are left out. "
+        f"The limit is {MOST_ENTRIES:,}: split it into smaller tasks."
+        for task in np.unique(answers.task[~used]).tolist()
+    ]
+    return replace(fit, credit=credit, warnings=[*crowded, *fit.warnings])
+
+
+def _within_limit(answers: Answers) -> Flags:
+    lists, used = answers.label.cells(), np.ones(len(answers), bool)
+    for rows in answers.rows_by_task():
+        if sum(len(lists[row]) for row in rows) > MOST_ENTRIES:
+            order = sorted(rows, key=lambda row: (len(lists[row]), [*map(order_of, lists[row])]))
+            used[order] = np.cumsum([len(lists[row]) for row in order]) <= MOST_ENTRIES
+    return used
+
+
+def _fit(answers: Answers, gold: Gold, radius: float, by_hits: bool) -> Consensus:
     seen, things = _sightings(answers, gold, radius)
     found, tasks, votes = detect(seen), len(answers.tasks), answers.votes()
     hits = authority(seen) if by_hits else None
@@ -88,11 +112,6 @@ def _sightings(answers: Answers, gold: Gold, radius: float) -> tuple[Sightings, 
         in_order = sorted(rows, key=lambda row: list(map(order_of, lists[row])))
         given = [(row, entry) for row in in_order for entry in lists[row]]
         given += [(_GOLD, entry) for entry in (gold[task][0] if task in gold else ())]
-        if len(given) > MOST_ENTRIES:
-            raise CrowdqcError(
-                f"Task {answers.tasks[task]} has {len(given):,} entries. "
-                f"The limit is {MOST_ENTRIES:,}: split it into smaller tasks."
-            )
         owner = [row for row, _ in given]
         cluster, medoids = merge([entry for _, entry in given], np.array(owner), radius)
         owners += owner

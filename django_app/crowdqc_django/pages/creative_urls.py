@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from crowdqc_django.pages import creative
+
+urlpatterns = [
+    path("quality/creative/", creative.overview, name="creative"),
+    path("quality/creative/review/", creative.start_review, name="creative-review"),
+    path("quality/creative/exam/", creative.start_exam, name="creative-exam"),
+    path("quality/creative/maps/<id:task_id>/", creative.similarity_map, name="creative-map"),
+]

@@ -7,6 +7,9 @@ import numpy as np
 
 from crowdqc_django.models import Annotator, Project
 from crowdqc_django.services import thresholds
+from crowdqc_django.services.creative.contest import Contest, assess_outputs, hold_contest
+from crowdqc_django.services.creative.links import links_of
+from crowdqc_django.services.creative.routing import review_plan
 from crowdqc_django.services.snapshot import Snapshot
 from crowdqc_plugin.answers import Floats
 from crowdqc_plugin.assessment import STATUSES, Assessment, assess
@@ -23,14 +26,21 @@ class Fit:
     compared: Floats
     """Each worker's agreement with others, averaged over the questions."""
     plan: Plan
+    contest: Contest | None = None
 
 
 def fit_project(project: Project, snapshot: Snapshot) -> Fit:
     rules, questions = project.rules, {}
+    if contest := hold_contest(project, snapshot):
+        # Outputs are not meant to agree, so each task gets a set number.
+        rules = replace(rules, policy="fixed")
     for name, kind in project.form.questions.items():
         accepted = {t: [g[name] for g in gold if name in g] for t, gold in snapshot.gold.items()}
         gold = {task: labels for task, labels in accepted.items() if labels}
-        found = assess(kind, snapshot.question(name)[0], gold, rules, snapshot.paused)
+        if contest and name == contest.link.question:
+            found = assess_outputs(project, contest, gold)
+        else:
+            found = assess(kind, snapshot.question(name)[0], gold, rules, snapshot.paused)
         questions[name] = _with_decisions(found, name, snapshot)
     if not questions:
         nothing = np.zeros(len(snapshot.people))
@@ -42,11 +52,13 @@ def fit_project(project: Project, snapshot: Snapshot) -> Fit:
         stored = np.array([(p.credit, p.compared) for p in snapshot.people], float).reshape(-1, 2).T
         credit, compared = np.where(stored[1] > compared, stored, [credit, compared])
     plan = plan_work(list(questions.values()), trust_of(snapshot.people, credit, compared), rules)
+    if links_of(project).reviewing:
+        plan = review_plan(project, snapshot, plan)
     final = {
         name: thresholds.apply(project, name, apply_costs(found, rules))
         for name, found in questions.items()
     }
-    return Fit(snapshot, final, credit, compared, plan)
+    return Fit(snapshot, final, credit, compared, plan, contest)
 
 
 def trust_of(people: Sequence[Annotator], credit: Floats, compared: Floats) -> Trust:

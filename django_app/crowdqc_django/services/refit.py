@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from crowdqc_django.models import Project
 from crowdqc_django.services import enrolment, reports
+from crowdqc_django.services.creative import handover
+from crowdqc_django.services.creative.links import links_of
 from crowdqc_django.services.fitting import Fit, fit_project
 from crowdqc_django.services.ledger import locked
 from crowdqc_django.services.people_results import PeopleResults
@@ -36,6 +38,7 @@ def refit_all(project_id: int) -> None:
             if not _is_newest(project, as_of):
                 return
             write_results(project, batch, as_of)
+    handover.after_fit(project, fit.contest)
     summary = _summary(fit)
     with locked(project_id) as project:
         if _is_newest(project, as_of):
@@ -62,7 +65,10 @@ def refit_recent(project_id: int) -> None:
         pk for pk, changed, unsynced in window if changed > project.published and not unsynced
     }
     as_of, results, people = project.changes, [], None
-    if touched:
+    # Linked projects feed each other from full fits only.
+    links = links_of(project)
+    linked = bool(links.review or links.serves)
+    if touched and not linked:
         fit = fit_project(project, take_snapshot(project, [pk for pk, _, _ in window]))
         codes = [code for code, task in enumerate(fit.snapshot.tasks) if task.id in touched]
         results, people = list(changed_results(project, fit, codes)), PeopleResults(fit)
@@ -73,7 +79,7 @@ def refit_recent(project_id: int) -> None:
         write_results(project, results, as_of)
         if people:
             people.write(project)
-        if overflowed:
+        if overflowed or linked:
             project.wide_change = max(project.wide_change, as_of)
         _mark_published(project, as_of)
 

@@ -10,9 +10,11 @@ from django.utils import timezone
 
 from crowdqc_django.host import data
 from crowdqc_django.models import Annotator, Answer, Assignment, Project, Purpose, Task
+from crowdqc_django.models.creative import Recusal
 from crowdqc_django.selectors import standing
 from crowdqc_django.selectors.gold_book import gold_book
 from crowdqc_django.services import budget, checks, enrolment, people
+from crowdqc_django.services.creative import exam, handover, links
 from crowdqc_django.services.ledger import locked
 from crowdqc_django.services.log import sync_tasks
 from crowdqc_plugin.budget import stream as policy
@@ -40,10 +42,12 @@ class Refusal(Exception):
 
     reason: str
     person: Annotator | None = None
+    notice: str = ""
+    """In place of the reason's usual one."""
 
     def __str__(self) -> str:
         why = self.person.pause_reason if self.person else ""
-        return f"{NOTICES[self.reason]} {why}".strip()
+        return f"{self.notice or NOTICES[self.reason]} {why}".strip()
 
 
 def next_task(project_id: int, user_id: int) -> int:
@@ -85,6 +89,7 @@ def take_in(project_id: int, user_id: int, task_id: int) -> None:
     """Log, pay for and score what a person has just done to a task."""
     with locked(project_id) as project:
         sync_tasks(project, [task_id], people.annotator_for(project, user_id))
+    handover.wake_source(project)
 
 
 def _held_task(project: Project, person: Annotator) -> Task | None:
@@ -105,6 +110,8 @@ def _new_task(project: Project, person: Annotator) -> Task | Refusal:
     while True:
         if person.pause:
             return Refusal("PAUSED", person)
+        if handover.on_hold(project):
+            return Refusal("FINISHED")
         if not budget.can_afford(project):
             return Refusal("RESERVED" if project.reserved else "BUDGET")
         if limit := _limit_reached(project, person):
@@ -151,11 +158,14 @@ def _limit_reached(project: Project, person: Annotator) -> str | None:
 def _onboarding_task(project: Project, person: Annotator) -> tuple[Task, str] | Refusal | None:
     if person.onboarded or person.exempt:
         return None
-    if practice := _draw_gold(project, person, practice=True):
+    screened = "passed" if person.retraining else exam.outcome(project, person)
+    if screened == "open":
+        return Refusal("WAIT", notice=exam.invitation(project))
+    if screened == "passed" and (practice := _draw_gold(project, person, practice=True)):
         return practice, Purpose.PRACTICE
     question = _draw_gold(project, person) if standing.exam_size(project, person) else None
     outcome = standing.exam_outcome(project, person, gold_left=question is not None)
-    if outcome == "failed":
+    if "failed" in (screened, outcome):
         checks.set_pause(project, person, None, Annotator.Pause.EXAM, checks.EXAM_FAILED)
         return Refusal("PAUSED", person)
     if outcome == "open" and question:
@@ -166,7 +176,9 @@ def _onboarding_task(project: Project, person: Annotator) -> tuple[Task, str] | 
 
 
 def _work_or_test(project: Project, person: Annotator) -> tuple[Task, str] | Refusal:
-    queue = _unmet(project.tasks.filter(place__isnull=False), person).order_by("place", "pk")
+    queue = _unmet(project, project.tasks.filter(place__isnull=False), person).order_by(
+        "place", "pk"
+    )
     rows = queue.values_list("pk", "priority", "confidence", "attempts", "held")
     shortlist = {
         pk: policy.Candidate(priority, confidence or 0.0, attempts + held)
@@ -175,9 +187,9 @@ def _work_or_test(project: Project, person: Annotator) -> tuple[Task, str] | Ref
     if not shortlist:
         # No gold either: a test is worth paying for only with work to follow.
         others_hold = project.assignments.filter(state=budget.RESERVED, purpose=Purpose.WORK)
-        if _unmet(Task.objects.filter(assignments__in=others_hold), person).exists():
+        if _unmet(project, Task.objects.filter(assignments__in=others_hold), person).exists():
             return Refusal("RESERVED")
-        return Refusal("WAIT" if project.pending else "FINISHED")
+        return Refusal("WAIT" if links.pending(project) else "FINISHED")
 
     profile, rules = _profile(person), project.rules
     market = policy.Market(
@@ -194,7 +206,10 @@ def _work_or_test(project: Project, person: Annotator) -> tuple[Task, str] | Ref
     return Task.objects.get(pk=list(shortlist)[chosen]), Purpose.WORK
 
 
-def _unmet(tasks: QuerySet[Task], person: Annotator) -> QuerySet[Task]:
+def _unmet(project: Project, tasks: QuerySet[Task], person: Annotator) -> QuerySet[Task]:
+    if links.links_of(project).reviewing:
+        own = Recusal.objects.filter(task=OuterRef("pk"), user_id=person.user_id or 0)
+        tasks = tasks.exclude(Exists(own))
     return tasks.exclude(Exists(Answer.objects.filter(task=OuterRef("pk"), annotator=person)))
 
 
@@ -221,10 +236,18 @@ def _draw_gold(project: Project, person: Annotator, practice: bool = False) -> T
     if not any(entry.practice == practice for entry in entries.values()):
         return None
     met = set(person.checks.values_list("gold", flat=True))
-    unseen = standing.unseen_gold(project, person, met, practice)
+    unseen = standing.unseen_gold(project, person, met | _own_gold(project, person), practice)
     if not unseen:
         return None
     keys = {pk: entry.key for pk, entry in unseen.items()}
     seen = [entries[pk].key for pk in sorted(met) if pk in entries]
     chosen = policy.pick_gold(keys, seen, _draw(project, person, "gold"))
     return Task.objects.get(pk=entries[chosen].task_id)
+
+
+def _own_gold(project: Project, person: Annotator) -> set[int]:
+    """In a review project, the gold that shows this person's own work."""
+    if not links.links_of(project).reviewing:
+        return set()
+    own = project.gold.filter(task__recusals__user_id=person.user_id or 0)
+    return set(own.values_list("pk", flat=True))

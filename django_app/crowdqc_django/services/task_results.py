@@ -11,6 +11,7 @@ from crowdqc_django.db import insert_rows, update_rows
 from crowdqc_django.host import accounts
 from crowdqc_django.models import Attention, Label, Mode, Project, Task
 from crowdqc_django.selectors import roles
+from crowdqc_django.services.creative.links import links_of
 from crowdqc_django.services.fitting import Fit
 from crowdqc_plugin.assessment import STATUSES, Assessment
 
@@ -49,6 +50,8 @@ def changed_results(project: Project, fit: Fit, codes: Iterable[int]) -> Iterato
     active = np.bincount(log.task[~snapshot.paused[log.worker]], minlength=len(snapshot.tasks))
     answered, wanted = active.tolist(), fit.plan.wanted.tolist()
     priorities, available = fit.plan.priority.round(3).tolist(), _people_available(project)
+    # Reviewers may disagree: a review project's own labels are not the lead's to settle.
+    settles = not links_of(project).serves
     for code in codes:
         task, labels = snapshot.tasks[code], [question.row(code) for question in questions]
         status = min((row.status for row in labels), key=_WORST_FIRST.index, default="unlabelled")
@@ -57,6 +60,8 @@ def changed_results(project: Project, fit: Fit, codes: Iterable[int]) -> Iterato
         priority = priorities[code]
         if attention == Attention.SKIPPED:
             priority = 0.0
+        elif not settles:
+            attention = ""
         # Blank answers and skips count here, or a task that nobody can answer would never close.
         if max(answered[code], task.skips) >= max(project.max_answers, project.overlap):
             more = 0

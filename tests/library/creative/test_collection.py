@@ -89,6 +89,8 @@ def test_empty_lists_say_nothing_here_and_no_votes_give_no_label(method, votes):
     assert np.isfinite(fit.confidence).all()
 
 
-def test_a_task_past_the_limit_is_refused():
-    with pytest.raises(CrowdqcError, match="limit is 5,000"):
-        collect(*[[f"name {n}" for n in range(500)]] * 11)
+def test_the_longest_lists_of_a_task_past_the_limit_are_left_out(monkeypatch):
+    monkeypatch.setattr("crowdqc_plugin.aggregation.collection.MOST_ENTRIES", 5)
+    report = collect(["P", "Q", "R", "S"], ["P", "Q"], ["P", "Q"])
+    assert report.tables["entries"]["entry"] == ["P", "Q"]
+    assert any("Task 0 has too many entries" in warning for warning in report.warnings)

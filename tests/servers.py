@@ -280,6 +280,16 @@ def postgres():
         yield server
 
 
+@contextmanager
+def serve_cluster(folder):
+    """`crowdqc serve` on PostgreSQL, with a separate worker on Redis."""
+    with postgres() as database, Redis(folder) as redis:
+        settings = database.settings | redis.settings
+        with serve(folder, **settings) as server, worker(folder, **settings) as server.worker:
+            server.postgres, server.redis, server.settings = database, redis, settings
+            yield server
+
+
 @pytest.fixture(scope="session")
 def stock_server(tmp_path_factory):
     with serve_stock(tmp_path_factory.mktemp("stock")) as server:
@@ -295,10 +305,5 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
-    """`crowdqc serve` on PostgreSQL, with a separate worker on Redis."""
-    folder = tmp_path_factory.mktemp("cluster")
-    with postgres() as database, Redis(folder) as redis:
-        settings = database.settings | redis.settings
-        with serve(folder, **settings) as server, worker(folder, **settings) as server.worker:
-            server.postgres, server.redis, server.settings = database, redis, settings
-            yield server
+    with serve_cluster(tmp_path_factory.mktemp("cluster")) as server:
+        yield server

@@ -28,7 +28,7 @@ def test_failing_gold_shows_a_notice_and_the_lead_sees_why_and_resumes(server, o
     expect(page.get_by_role("link", name="Settings")).to_be_hidden()
     screenshot(page, "stream")
     while "id" in task:
-        expect(page.get_by_text(f"#{task['id']}", exact=True)).to_be_visible()
+        expect(page.locator(".lsf-current-task")).to_contain_text(f"#{task['id']}")
         page.get_by_role("checkbox", name=job.wrong(task["id"])).click()
         task = submit(page)
 

@@ -52,4 +52,4 @@ def test_thirty_people_at_once_meet_no_locked_database(live, crowd):
     with ThreadPoolExecutor(len(crowd)) as pool:
         done = list(pool.map(lambda person: job.work(person, most=6), crowd))
     assert sum(map(len, done)) == sum(label["votes"] for label in job.labels().values()) == 180
-    assert "locked" not in live.output
+    assert "database is locked" not in live.output

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from crowdqc_django.models import Assignment
+from crowdqc_django.models import Annotator, Assignment
 from team import choice
 
 
@@ -148,3 +148,24 @@ def test_a_bad_setting_names_its_cause_and_changes_nothing(start, change, cause)
     assert response.status_code == 400
     assert cause in response.json()["detail"]
     assert job.get() == before
+
+
+def test_a_person_can_be_limited_to_some_tasks(start):
+    job = start(tasks=20, gold=10)
+    person, allowed = job.hire(), job.gold[:2] + job.tasks[5:]
+    job.lead.quality(job.id, f"annotators/{person.id}/", "PATCH", {"among": allowed})
+    assert sorted(job.work(person)) == allowed
+
+
+def test_selective_never_starves_someone_who_is_alone(start):
+    job = start(tasks=12, selective=True, mode="observe")
+    *good, weak = job.hire(4)
+    for task in job.tasks:
+        for person in good:
+            job.answer(person, task, job.truth[task])
+        job.answer(weak, task, job.wrong(task))
+    fresh = job.add_tasks(10)
+    job.set(mode="control")
+    job.settle()
+    Annotator.objects.update(last_active=timezone.now() - timedelta(hours=1))
+    assert job.work(weak) == fresh

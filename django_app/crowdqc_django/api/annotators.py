@@ -45,6 +45,13 @@ class AnnotatorsView(LeadView):
 class Adjustment(Strict):
     exempt = serializers.BooleanField(required=False)
     limit = id_field(required=False, allow_null=True)
+    among = serializers.ListField(
+        child=id_field(),
+        required=False,
+        allow_null=True,
+        max_length=10_000,
+        help_text="The only tasks, gold included, to hand this person. Null for any.",
+    )
 
 
 class AnnotatorView(LeadView):

@@ -97,6 +97,8 @@ def _serve(application: Any, listener: socket.socket, workers: int) -> None:
         "workers": workers,
         "threads": 4,
         "timeout": 0,
+        # Longer than clients keep theirs, or a request may meet a connection that is closing.
+        "keepalive": 75,
         "graceful_timeout": _GRACE_SECONDS - 3,
         "limit_request_line": 0,
         "loglevel": "warning",

@@ -30,6 +30,8 @@ class Annotator(models.Model):
     paid = models.IntegerField(default=0)
     limit = models.PositiveIntegerField(null=True, blank=True)
     """Replaces the project's limit for each person."""
+    among = models.JSONField(null=True, blank=True)
+    """Label Studio's ids of the only tasks, gold included, that they may be handed."""
     last_active = models.DateTimeField(null=True)
 
     gold_passed = models.IntegerField(default=0)

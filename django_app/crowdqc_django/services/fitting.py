@@ -45,8 +45,7 @@ def fit_project(project: Project, snapshot: Snapshot) -> Fit:
     if not questions:
         nothing = np.zeros(len(snapshot.people))
         return Fit(snapshot, {}, nothing, nothing, _one_answer_each(snapshot))
-    credit = np.mean([found.evidence.credit for found in questions.values()], axis=0)
-    compared = np.mean([found.evidence.compared for found in questions.values()], axis=0)
+    credit, compared = np.mean([found.evidence.agreement for found in questions.values()], axis=0)
     if snapshot.partial:
         # The last full fit knows more of anyone whom the window has seen less of.
         stored = np.array([(p.credit, p.compared) for p in snapshot.people], float).reshape(-1, 2).T

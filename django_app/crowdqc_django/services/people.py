@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django.utils import timezone
 
@@ -93,11 +94,11 @@ def appeal(project_id: int, user: User, text: str) -> Annotator:
         return person
 
 
-def adjust(project_id: int, user_id: int, actor: User, **changes: bool | int | None) -> Annotator:
-    """Set a person's `exempt` or `limit`."""
+def adjust(project_id: int, user_id: int, actor: User, **changes: Any) -> Annotator:
+    """Set a person's `exempt`, `limit` or `among`."""
     with locked(project_id) as project:
         person = annotator_for(project, user_id)
-        for name in ("exempt", "limit"):
+        for name in ("exempt", "limit", "among"):
             setattr(person, name, changes.get(name, getattr(person, name)))
         person.save()
         record(project, actor, "person changed", annotator=person, changes=changes)

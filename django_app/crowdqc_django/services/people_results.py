@@ -42,7 +42,7 @@ class PeopleResults:
             p.source == Annotator.Source.PERSON and p.answers > 0 and not p.pause for p in people
         ]
         crowd = np.sort(trust.mean[np.array(working, bool)])
-        ranks = np.searchsorted(crowd, trust.mean) / max(1, len(crowd))
+        ranks = (np.searchsorted(crowd, trust.mean, "right") - 1).clip(0) / max(1, len(crowd))
         numbers = np.column_stack([trust.mean, trust.low, trust.high, ranks]).round(3).tolist()
         names = _FIELDS if self.fit.snapshot.partial else _FIELDS + _FULL_FIT_FIELDS
         changed = []

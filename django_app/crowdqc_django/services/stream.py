@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from random import Random
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from crowdqc_django.host import data
@@ -22,6 +22,8 @@ from crowdqc_plugin.trust.pausing import Tally
 
 RETRY_SECONDS = 15
 """How long the policy's "not now" holds for one person."""
+
+_ALONE_AFTER = timedelta(minutes=2)
 
 NOTICES = {
     "PAUSED": "Your work on this project is paused.",
@@ -191,7 +193,7 @@ def _work_or_test(project: Project, person: Annotator) -> tuple[Task, str] | Ref
             return Refusal("RESERVED")
         return Refusal("WAIT" if links.pending(project) else "FINISHED")
 
-    profile, rules = _profile(person), project.rules
+    profile, rules = _profile(project, person), project.rules
     market = policy.Market(
         project.task_count, project.unanswered, project.spent, project.labels_left, project.people
     )
@@ -210,10 +212,13 @@ def _unmet(project: Project, tasks: QuerySet[Task], person: Annotator) -> QueryS
     if links.links_of(project).reviewing:
         own = Recusal.objects.filter(task=OuterRef("pk"), user_id=person.user_id or 0)
         tasks = tasks.exclude(Exists(own))
+    if person.among is not None:
+        tasks = tasks.filter(host_id__in=person.among)
     return tasks.exclude(Exists(Answer.objects.filter(task=OuterRef("pk"), annotator=person)))
 
 
-def _profile(person: Annotator) -> policy.Person:
+def _profile(project: Project, person: Annotator) -> policy.Person:
+    lately = project.annotators.filter(last_active__gt=timezone.now() - _ALONE_AFTER, pause="")
     return policy.Person(
         answers=person.paid,
         gold=Tally(person.gold_passed, person.gold_seen),
@@ -223,6 +228,7 @@ def _profile(person: Annotator) -> policy.Person:
         rank=person.rank,
         suspicion=person.suspicion,
         flagged=bool(person.flags),
+        alone=project.selective and not lately.exclude(pk=person.pk).exists(),
     )
 
 
@@ -236,7 +242,7 @@ def _draw_gold(project: Project, person: Annotator, practice: bool = False) -> T
     if not any(entry.practice == practice for entry in entries.values()):
         return None
     met = set(person.checks.values_list("gold", flat=True))
-    unseen = standing.unseen_gold(project, person, met | _own_gold(project, person), practice)
+    unseen = standing.unseen_gold(project, person, met | _barred_gold(project, person), practice)
     if not unseen:
         return None
     keys = {pk: entry.key for pk, entry in unseen.items()}
@@ -245,9 +251,11 @@ def _draw_gold(project: Project, person: Annotator, practice: bool = False) -> T
     return Task.objects.get(pk=entries[chosen].task_id)
 
 
-def _own_gold(project: Project, person: Annotator) -> set[int]:
-    """In a review project, the gold that shows this person's own work."""
-    if not links.links_of(project).reviewing:
-        return set()
-    own = project.gold.filter(task__recusals__user_id=person.user_id or 0)
-    return set(own.values_list("pk", flat=True))
+def _barred_gold(project: Project, person: Annotator) -> set[int]:
+    """Gold outside a person's tasks and, in a review project, gold that shows their own work."""
+    barred = Q(pk__in=[])
+    if person.among is not None:
+        barred |= ~Q(task__number__in=person.among)
+    if links.links_of(project).reviewing:
+        barred |= Q(task__recusals__user_id=person.user_id or 0)
+    return set(project.gold.filter(barred).values_list("pk", flat=True))

@@ -14,6 +14,7 @@ from crowdqc_django.selectors import roles
 from crowdqc_django.services.creative.links import links_of
 from crowdqc_django.services.fitting import Fit
 from crowdqc_plugin.assessment import STATUSES, Assessment
+from crowdqc_plugin.budget.plan import fresh_plan
 
 _WORST_FIRST = ("tie", "uncertain", "single", "agreed", "decided", "gold", "unlabelled")
 _SKIPS_FOR_ATTENTION = 3
@@ -52,18 +53,15 @@ def changed_results(project: Project, fit: Fit, codes: Iterable[int]) -> Iterato
     priorities, available = fit.plan.priority.round(3).tolist(), _people_available(project)
     # Reviewers may disagree: a review project's own labels are not the lead's to settle.
     settles = not links_of(project).serves
+    fresh_wanted = fresh_plan(project.rules)[1]
     for code in codes:
         task, labels = snapshot.tasks[code], [question.row(code) for question in questions]
         status = min((row.status for row in labels), key=_WORST_FIRST.index, default="unlabelled")
         more = 0 if code in snapshot.gold else wanted[code]
         attention = _attention(project, status, more, answered[code], task.skips, available)
         priority = priorities[code]
-        if attention == Attention.SKIPPED:
-            priority = 0.0
-        elif not settles:
-            attention = ""
-        # Blank answers and skips count here, or a task that nobody can answer would never close.
-        if max(answered[code], task.skips) >= max(project.max_answers, project.overlap):
+        # Blank answers count here, or a task that nobody can answer would be paid for without end.
+        if answered[code] >= max(project.max_answers, fresh_wanted):
             more = 0
         if task.asked > task.attempts:
             priority, attention = Task.ASKED_PRIORITY, ""
@@ -110,7 +108,7 @@ def _attention(
 ) -> str:
     if status in ("agreed", "decided", "gold") and not wanted:
         return ""
-    if wanted and skips >= max(1, min(_SKIPS_FOR_ATTENTION, available)):
+    if wanted and skips >= max(answered + 1, min(_SKIPS_FOR_ATTENTION, available)):
         return Attention.SKIPPED
     capped = answered >= project.max_answers
     exhausted = project.mode == Mode.CONTROL and wanted and 0 < available <= answered + skips

@@ -10,6 +10,8 @@ x-app: &app
   security_opt: ["no-new-privileges:true"]
   cap_drop: [ALL]
   volumes: ["data:/var/lib/crowdqc"]
+  # Any other setting in that file, such as EMAIL_HOST or LOG_LEVEL, is passed on.
+  env_file: [{path: .env, required: false}]
   environment:
     SECRET_KEY: ${SECRET_KEY:?Set it in deploy/.env}
     DJANGO_DB: default

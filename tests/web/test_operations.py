@@ -22,6 +22,7 @@ from crowdqc_django.models import Lane, Project
 from crowdqc_django.models.operations import Heartbeat
 from crowdqc_django.operations import heartbeats
 from crowdqc_django.operations.findings import Fault
+from crowdqc_django.operations.rebuilding import rebuild
 from crowdqc_django.services import jobs
 
 
@@ -213,3 +214,20 @@ def test_refusals_stay_out_of_the_log_and_faults_do_not(lead, caplog, monkeypatc
     monkeypatch.setattr("tasks.api.TaskAPI.initial", lambda *_, **__: 1 / 0)
     assert lead.get("/api/tasks/999999/").status_code == 500
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_rebuild_ends_even_though_answers_keep_arriving(start, monkeypatch):
+    job, catch_up, shown = start(tasks=8), jobs.catch_up, []
+    person = job.hire()
+    job.work(person, most=2)
+
+    def catch_up_and_get_an_answer(project):
+        catch_up(project)
+        task = job.take(person)
+        job.answer(person, task, job.truth[task])
+
+    monkeypatch.setattr(jobs, "catch_up", catch_up_and_get_an_answer)
+    rebuild(job.id, lambda done, total: shown.append((done, total)))
+    assert shown == [(0, 2)]
+    assert sum(row["votes"] for row in job.rows("labels/")) == 2
+    assert job.get()["pending"]

@@ -64,7 +64,7 @@ def _start_pulse(**_: Any) -> None:
 
     def finish_jobs_then_stop(*_: object) -> None:
         """As Celery's own handler, without its announcements. A second Ctrl-C stops at once."""
-        state.should_stop = 0
+        state.should_stop = os.EX_OK  # type: ignore[assignment]
         thread.stopping.set()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 

@@ -24,13 +24,15 @@ class _MortalLock:
         fcntl.lockf(self._file, fcntl.LOCK_UN)
 
 
-class _SharedQueuePool(Pool):  # type: ignore[misc]
+class _SharedQueuePool(Pool):
+    _inqueue: Any
+
     def _setup_queues(self) -> None:
-        super()._setup_queues()
+        super()._setup_queues()  # type: ignore[misc]
         # Without Redis the processes share one queue, and one of them holds its lock while it
         # waits. Killed there, it would leave the others waiting for ever.
         self._inqueue._rlock = _MortalLock()
 
 
-class SturdyPool(TaskPool):  # type: ignore[misc]
+class SturdyPool(TaskPool):
     BlockingPool: Any = _SharedQueuePool

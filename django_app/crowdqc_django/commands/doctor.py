@@ -17,8 +17,8 @@ def run(
 ) -> None:
     """Check Label Studio, the database, the broker and the workers, and say how to fix each fault.
 
-    Give it the server's environment. It exits with 0 if all is well or there are only warnings,
-    1 on an error, and 2 on a bad setting.
+    Give it the server's environment.
+    Exit codes: 0 no error (warnings aside), 1 an error, 2 a bad setting.
 
     Example: crowdqc doctor --data-dir data --json
     """

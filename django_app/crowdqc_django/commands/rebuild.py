@@ -1,7 +1,4 @@
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -53,33 +50,12 @@ def _choose(asked: list[int]) -> list[int]:
 
 def _rebuild(project_id: int) -> None:
     from crowdqc_django.models import Task
-    from crowdqc_django.services import jobs, projects
+    from crowdqc_django.operations.rebuilding import rebuild
     from crowdqc_plugin.cli.common import progress
 
-    started, tasks = time.monotonic(), Task.objects.filter(project_id=project_id)
+    started = time.monotonic()
     with progress(f"Rebuilding project {project_id}") as advance:
-        projects.rebuild(project_id)
-        unread = tasks.filter(unsynced=True)
-        total = unread.count()
-        with _meanwhile(lambda: advance(max(0, total - unread.count()), total)):
-            jobs.finish(project_id)
-    count, seconds = tasks.filter(host_id__isnull=False).count(), time.monotonic() - started
+        rebuild(project_id, advance)
+    count = Task.objects.filter(project_id=project_id, host_id__isnull=False).count()
+    seconds = time.monotonic() - started
     console.print(f"Rebuilt project {project_id}: {count:,} tasks in {seconds:.1f} s.")
-
-
-@contextmanager
-def _meanwhile(look: Callable[[], None]) -> Iterator[None]:
-    from django.db import connection
-
-    done = threading.Event()
-
-    def watch() -> None:
-        while not done.wait(2):
-            look()
-        connection.close()
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()

@@ -157,7 +157,7 @@ def _urls() -> Iterator[CheckMessage]:
     routed = set(_views(get_resolver()))
     ours = {v for v in _views(get_resolver("crowdqc_django.urls")) if v.startswith("crowdqc_")}
     if not ours <= routed:
-        yield Fault.URLCONF.found(f"{settings.ROOT_URLCONF} does not include crowdqc's URLs.")
+        yield Fault.URLCONF.found("ROOT_URLCONF does not include crowdqc's URLs.")
     # Some views are routed only under some settings.
     for name in sorted({*OPEN, *ROUTES} - routed):
         if _find(name) is None:

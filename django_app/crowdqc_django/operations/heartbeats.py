@@ -38,9 +38,13 @@ def note_web_settings(**_: Any) -> None:
     """At a web process's first request, since `crowdqc doctor` may have other settings than it."""
     request_started.disconnect(note_web_settings)
     with suppress(DatabaseError):
-        beat(Role.WEB, "web", open_signup=not settings.DISABLE_SIGNUP_WITHOUT_LINK)
+        beat(Role.WEB, "web", open_signup=_signup_is_open_here())
 
 
 def signup_is_open() -> bool:
     web = Heartbeat.objects.filter(role=Role.WEB).first()
-    return bool(web.facts["open_signup"]) if web else not settings.DISABLE_SIGNUP_WITHOUT_LINK
+    return bool(web.facts["open_signup"]) if web else _signup_is_open_here()
+
+
+def _signup_is_open_here() -> bool:
+    return not settings.DISABLE_SIGNUP_WITHOUT_LINK  # type: ignore[misc]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -12,6 +13,7 @@ from crowdqc_django.selectors import standing
 from crowdqc_plugin.errors import CrowdqcError
 
 _MOST_VOTES_TO_REST = 2
+_MOST_MISSES = 20
 _STANDING_DELAY = timedelta(hours=1)
 
 
@@ -38,9 +40,20 @@ def resting_on(who: Annotator) -> QuerySet[Task]:
     return voted.none() if who.pause else voted
 
 
-def missed_gold(who: Annotator) -> QuerySet[Check]:
-    missed = standing.counted(who.checks.filter(passed=False))
-    return missed.select_related("gold__task").defer("gold__results").order_by("-at")
+class Miss(NamedTuple):
+    check: Check
+    given: str
+    truth: str
+
+
+def missed_gold(project: Project, who: Annotator) -> list[Miss]:
+    """The latest few."""
+    missed = standing.counted(who.checks.filter(passed=False)).select_related("gold__task")
+    latest, describe = (
+        missed.defer("gold__results").order_by("-at")[:_MOST_MISSES],
+        project.form.describe,
+    )
+    return [Miss(c, describe(c.given), describe(c.gold.accepted[0])) for c in latest]
 
 
 def trust_history(who: Annotator) -> QuerySet[TrustPoint]:

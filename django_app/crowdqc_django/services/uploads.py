@@ -1,7 +1,7 @@
 """Files that a lead uploads: gold, and a table about people."""
 
-from contextlib import closing
 from datetime import timedelta
+from itertools import islice
 
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
@@ -20,6 +20,7 @@ from crowdqc_plugin.formats.gold_import import GoldMapping, Outline, Preview, Ta
 from crowdqc_plugin.formats.notes import Notes
 from crowdqc_plugin.formats.options import ReadOptions
 from crowdqc_plugin.formats.tables import read_sheet
+from crowdqc_plugin.formats.task_matching import ProjectTask
 from crowdqc_plugin.insights.attributes import read_attributes
 
 _KEPT_FOR = timedelta(days=1)
@@ -45,8 +46,16 @@ def kept(project: Project, file_id: int, **how_to_read: str | None) -> Upload:
 
 
 def outline(project: Project, upload: Upload) -> Outline:
-    with closing(data.all_task_data(project.pk)) as tasks:  # type: ignore[type-var]
-        return gold_import.outline_upload(upload, project.form, tasks)
+    return gold_import.outline_upload(upload, project.form, _first_tasks(project))
+
+
+def data_fields(project: Project) -> list[str]:
+    """What a file's rows could be matched on, apart from the task's id."""
+    return list(dict.fromkeys(name for _, fields in _first_tasks(project) for name in fields))
+
+
+def _first_tasks(project: Project) -> list[ProjectTask]:
+    return list(islice(data.all_task_data(project.pk), 1000))
 
 
 def preview(project: Project, upload: Upload, mapping: GoldMapping, overwrite: bool) -> Preview:
@@ -59,11 +68,8 @@ def preview(project: Project, upload: Upload, mapping: GoldMapping, overwrite: b
     return gold_import.preview_upload(upload, mapping, project.form, tasks, known, overwrite)
 
 
-def import_gold(
-    project: Project, actor: User, upload: Upload, mapping: GoldMapping, overwrite: bool
-) -> Preview:
-    """Save the rows that the preview calls matched: all of them, or none."""
-    found = preview(project, upload, mapping, overwrite)
+def import_gold(project: Project, actor: User, upload: Upload, found: Preview) -> int:
+    """Save the rows that a preview calls matched: all of them, or none. Says how many."""
     items = [
         gold.NewGold(task, new.accepted, new.explanation or None)
         for task, new in found.changes.items()
@@ -71,7 +77,7 @@ def import_gold(
     with locked(project.pk) as held:
         for some in batches(items, gold.MOST_AT_ONCE):
             gold.put(held, actor, some, f"From {upload.name}.")
-    return found
+    return len(items)
 
 
 def set_attributes(project_id: int, actor: User, upload: Upload) -> list[str]:

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -35,6 +36,12 @@ for _name in ("percent", "number", "count", "people", "duration"):
 @register.filter
 def money(amount: Any, currency: str) -> str:
     return wording.money(None if amount is None else float(amount), currency)
+
+
+@register.filter
+def pairs(mapping: Mapping[Any, Any] | None) -> list[tuple[Any, Any]]:
+    """Unlike `.items`, this is not misled by a user's key named "items"."""
+    return list((mapping or {}).items())
 
 
 @register.filter

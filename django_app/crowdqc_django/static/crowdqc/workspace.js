@@ -2,11 +2,14 @@
 (() => {
   "use strict";
 
-  const POLL_MS = 1500;
+  const POLL_MS = 1000;
+  const CONTROLS = "a, summary, select, input:not([type=radio])";
+  const STATE = / (value|checked)="[^"]*"/g;
   const page = () => document.getElementById("cq-page");
   const isLive = (root) => Boolean(root?.hasAttribute("data-cq-live"));
   const home = location.pathname.replace(/(\/quality\/).*/, "$1");
   let latest = 0;
+  let polls = 0;
   let edited = false;
   let saving = false;
 
@@ -18,25 +21,28 @@
 
   function swap(fresh, inPlace) {
     const { scrollTop } = page();
-    const focused = [...page().querySelectorAll("a, button, summary")].indexOf(document.activeElement);
+    const focused = [...page().querySelectorAll(CONTROLS)].indexOf(document.activeElement);
+    const name = document.activeElement.cloneNode().outerHTML;
     page().querySelectorAll("canvas").forEach((canvas) => window.Chart?.getChart(canvas)?.destroy());
     page().replaceWith(fresh);
     edited = false;
     document.dispatchEvent(new Event("cq:draw"));
     if (inPlace) fresh.scrollTop = scrollTop;
-    const focus = inPlace ? fresh.querySelectorAll("a, button, summary")[focused] : fresh.querySelector("h1");
-    focus?.focus({ preventScroll: true });
+    // Never a button that posts: after a swap it may be about another person or task.
+    const same = inPlace && fresh.querySelectorAll(CONTROLS)[focused];
+    const kept = same && same.cloneNode().outerHTML.replace(STATE, "") === name.replace(STATE, "");
+    (kept ? same : fresh.querySelector("h1")).focus({ preventScroll: true });
   }
 
   function complain(text) {
     const notice = Object.assign(document.createElement("p"), { className: "cq-notice cq-error", role: "alert" });
     notice.textContent = text;
-    page().querySelector(".cq-head").after(notice);
-    notice.scrollIntoView({ block: "center" });
+    page().querySelector(".cq-messages").replaceChildren(notice);
   }
 
-  async function visit(address, options, remember = true) {
+  async function visit(address, { options, remember = true, inPlace = false } = {}) {
     const turn = ++latest;
+    polls = 0;
     page().setAttribute("aria-busy", "true");
     const { url, fresh } = await load(address, options).catch(() => ({}));
     if (turn !== latest) return;
@@ -44,16 +50,18 @@
     if (options) {
       // A refused form stays as it was typed.
       const refusal = fresh ? fresh.querySelector(".cq-error")?.textContent : "That was not saved. Reload the page and try again.";
-      page().querySelectorAll(".cq-main > [role]").forEach((notice) => notice.remove());
       if (refusal) return complain(refusal);
     }
     if (!isLive(fresh)) return location.assign(url ?? address);
+    const stays = new URL(url).pathname === location.pathname;
     if (remember && url !== location.href) history.pushState(null, "", url);
-    swap(fresh, false);
+    // After saving a form far down the page, the lead stays there and the message floats.
+    swap(fresh, inPlace && stays);
   }
 
   // Label Studio's shell takes over links and the Back button, and knows nothing of these pages.
   addEventListener("click", (event) => {
+    event.target.closest?.(".cq-messages > *")?.remove();
     const link = event.target.closest?.("a[href]");
     if (!link) return;
     event.stopPropagation();
@@ -66,7 +74,7 @@
 
   addEventListener("popstate", (event) => {
     event.stopImmediatePropagation();
-    if (!location.hash) visit(location.href, undefined, false);
+    if (!location.hash) visit(location.href, { remember: false });
   });
 
   addEventListener("submit", async (event) => {
@@ -78,11 +86,11 @@
     const body = new FormData(form, event.submitter);
     if (form.getAttribute("method") !== "post") {
       address.search = new URLSearchParams(body);
-      return visit(address);
+      return visit(address, { inPlace: true });
     }
     if (saving) return;
     saving = true;
-    await visit(address, { method: "POST", body }).finally(() => (saving = false));
+    await visit(address, { options: { method: "POST", body }, inPlace: true }).finally(() => (saving = false));
   });
 
   addEventListener("input", () => (edited = true));
@@ -93,6 +101,7 @@
         layer.hidden = layer.dataset.layerOf !== target.dataset.layer;
       });
     }
+    if (target.form?.hasAttribute("data-cq-instant")) target.form.requestSubmit();
     const part = target.form?.dataset.cqPreview;
     if (!part) return;
     const values = new URLSearchParams(new FormData(target.form));
@@ -103,6 +112,7 @@
 
   addEventListener("keydown", (event) => {
     const { target, key } = event;
+    if (key === "Escape") page()?.querySelector(".cq-messages").replaceChildren();
     if (event.metaKey || event.ctrlKey || event.altKey || event.repeat || !page()) return;
     if (target.matches("textarea, select, audio, video, input:not([type=radio], [type=checkbox])")) return;
     if (key === "Enter" && target.matches("a, button, summary")) return;
@@ -113,13 +123,15 @@
   });
 
   // A page that waits for a worker looks again, unless someone is using it.
-  const isIdle = () => !edited && !page().matches("[aria-busy], :has(details[open])");
+  const isIdle = () => !edited && getSelection().isCollapsed && !page().matches("[aria-busy], :has(details[open])");
   (async function poll() {
-    if (page()?.querySelector("[data-cq-poll]") && !document.hidden && isIdle()) {
+    // Ever less often: after 1, 2, 3 and more beats.
+    const due = Number.isInteger(Math.sqrt(8 * ++polls + 1));
+    if (due && page()?.querySelector("[data-cq-poll]") && !document.hidden && isIdle()) {
       const turn = latest;
       const { fresh } = await load(location.href).catch(() => ({}));
       if (fresh && turn === latest && isIdle()) {
-        fresh.querySelector(".cq-head").after(...page().querySelectorAll(".cq-main > [role]"));
+        fresh.querySelector(".cq-messages").append(...page().querySelector(".cq-messages").children);
         swap(fresh, true);
       }
     }

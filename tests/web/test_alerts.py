@@ -80,13 +80,12 @@ def test_a_spent_budget_and_low_gold_are_told_once_until_they_happen_again(start
 
 
 def test_quarantined_gold_is_told_and_topics_that_are_off_are_not(start, hook):
-    job = start(tasks=30, gold=6)
+    job = start(tasks=0, gold=2, exam_size=2, exam_pass=1, exam_attempts=1)
     choose(job, webhook_url=hook.url, topics=["quarantine"])
     bad = job.gold[0]
-    for person in job.hire(10):
-        job.work(person, lambda t: job.wrong(t) if t == bad else job.truth[t], most=25)
-        if any(row["state"] == "quarantined" for row in job.rows("gold/")):
-            break
+    job.make_gold({bad: job.wrong(bad)})
+    for person in job.hire(8):
+        job.work(person, most=2)
     pause(job, person)
     assert send(job) == ["quarantine"]
     assert f"task {bad} " in hook.bodies[0]["text"]

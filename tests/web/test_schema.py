@@ -6,11 +6,13 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
 from crowdqc_django.api import urls
+from crowdqc_django.api.schema import build
 
 
 def test_the_schema_lists_every_route_and_builds_without_warnings(start):
     job = start(tasks=0)
     GENERATOR_STATS.reset()
+    build.cache_clear()
     schema = job.get("schema/")
     assert (dict(GENERATOR_STATS._warn_cache), dict(GENERATOR_STATS._error_cache)) == ({}, {})
     validate_schema(schema)

@@ -47,6 +47,7 @@ class OwnProjects(admin.SimpleListFilter):
 
 class NotedAction(ActionForm):
     note = forms.CharField(
+        label="Note:",
         required=False,
         max_length=LONGEST_NOTE,
         widget=forms.TextInput({"placeholder": "Why, for the history", "size": 32}),

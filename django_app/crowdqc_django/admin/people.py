@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from crowdqc_django.admin.base import LeadAdmin, OwnProjects, bulk_action, one_by_one
 from crowdqc_django.models import Annotator
 from crowdqc_django.services import people
+from crowdqc_plugin.insights.wording import percent
 
 
 def _action(name: str, description: str) -> Any:
@@ -46,7 +47,7 @@ class AnnotatorAdmin(LeadAdmin):
     def accuracy(self, person: Annotator) -> str | None:
         if person.trust is None:
             return None
-        return f"{person.trust:.0%} ({person.low:.0%} to {person.high:.0%})"
+        return f"{percent(person.trust)} ({percent(person.low)} to {percent(person.high)})"
 
     @admin.display(description="Gold passed", ordering="gold_passed")
     def gold_right(self, person: Annotator) -> str:

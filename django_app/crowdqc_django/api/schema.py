@@ -1,6 +1,8 @@
 """The OpenAPI schema of crowdqc's own routes."""
 
 import re
+import threading
+from functools import cache
 from typing import Any
 
 from drf_spectacular.generators import SchemaGenerator
@@ -13,6 +15,7 @@ from rest_framework.response import Response
 from crowdqc_django.api.base import LeadView
 
 _ROOT = "/api/crowdqc/projects/{project_id}/"
+_BUILDING = threading.Lock()
 
 
 def _only_crowdqc(endpoints: list[Any]) -> list[Any]:
@@ -28,6 +31,7 @@ def _name_operations(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     return result
 
 
+@cache
 def build() -> dict[str, Any]:
     ours = {
         "TITLE": "crowdqc API",
@@ -38,7 +42,8 @@ def build() -> dict[str, Any]:
         "PREPROCESSING_HOOKS": [f"{__name__}._only_crowdqc"],
         "POSTPROCESSING_HOOKS": [f"{__name__}._name_operations"],
     }
-    with patched_settings(ours):
+    # drf-spectacular's settings are global, and two patches at once would never be undone.
+    with _BUILDING, patched_settings(ours):
         return dict(SchemaGenerator().get_schema(public=True))
 
 

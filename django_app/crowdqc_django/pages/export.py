@@ -1,8 +1,5 @@
 """The Export page, and the difference between two sets of labels."""
 
-from collections import Counter
-
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
@@ -13,7 +10,7 @@ from crowdqc_django.host import projects
 from crowdqc_django.models import Project
 from crowdqc_django.pages.base import address, back, lead_page, show
 from crowdqc_django.pages.entries import entered, filled
-from crowdqc_django.selectors.exporting import accuracy
+from crowdqc_django.selectors.exporting import accuracy, status_counts
 from crowdqc_django.services import freezing, reports
 
 
@@ -23,16 +20,18 @@ def export(request: HttpRequest, project: Project) -> HttpResponse:
         name = entered(SnapshotSerializer, request.POST)["name"]
         made = freezing.freeze(project.pk, request.user, name)
         return back(request, f"Froze the labels of {made.task_count:,} tasks as “{name}”.")
-    live = project.tasks.filter(host_id__isnull=False)
-    statuses = Counter(dict(live.values_list("status").annotate(n=Count("*"))))
-    settled = sum(statuses[status] for status in labels.SETTLED)
+    statuses = status_counts(project)
+    settled = {name: n for name, n in statuses.items() if name in labels.SETTLED}
+    others = {name: n for name, n in statuses.items() if name not in settled}
     return show(
         request,
         project,
         "crowdqc/records/export.html",
-        total=statuses.total(),
-        statuses=statuses.most_common(),
-        settled=settled,
+        total=sum(statuses.values()),
+        groups=[
+            ("Settled", sum(settled.values()), settled),
+            ("Not settled", sum(others.values()), others),
+        ],
         accuracy=accuracy(project),
         id_fields=projects.data_fields(project.pk),
         snapshots=project.snapshots.defer("config", "questions"),

@@ -98,8 +98,11 @@ def unpaid_lines(project: Project, ledger: Tally) -> list[PayLine]:
     ]
 
 
-def tally(project: Project, **when: datetime) -> Tally:
-    paid = Assignment.objects.filter(annotator__in=project.annotators.all(), **when)
+def tally(project: Project, until: datetime) -> Tally:
+    return _count(project.assignments.filter(state=Assignment.State.PAID, paid_at__lte=until))
+
+
+def _count(paid: QuerySet[Assignment]) -> Tally:
     return _as_tally(paid.values_list("annotator", "purpose", "price").annotate(n=Count("*")))
 
 
@@ -107,7 +110,7 @@ def checkpoint(project: Project) -> dict[str, Any]:
     """The ledger so far, added up by a worker."""
     with locked(project.pk):  # Once the lock is ours, every earlier payment has been committed.
         now = timezone.now()
-    counts = tally(project, paid_at__lte=now)
+    counts = tally(project, now)
     rows = [[person, item, str(price), n] for (person, item, price), n in counts.items()]
     return {"at": now.isoformat(), "rows": rows}
 
@@ -115,9 +118,10 @@ def checkpoint(project: Project) -> dict[str, Any]:
 def _whole_ledger(project: Project) -> Tally:
     known = reports.request(project.pk, checkpoint).result if project.large else None
     if known is None:
-        return tally(project, paid_at__lte=timezone.now())
-    since = tally(project, paid_at__gt=datetime.fromisoformat(known["at"]))
-    return _as_tally(known["rows"]) + since
+        return tally(project, timezone.now())
+    # By annotator, because that is how the time of payment is indexed.
+    since = Assignment.objects.filter(annotator__project=project, paid_at__gt=known["at"])
+    return _as_tally(known["rows"]) + _count(since)
 
 
 def _as_tally(rows: Iterable[Any]) -> Tally:

@@ -18,7 +18,7 @@ logger = logging.getLogger("crowdqc")
 
 
 def configure(project_id: int, actor: User, link: str, **changes: Any) -> AlertSettings:
-    """Set `recipients`, `webhook_url` or `topics`. What happened while they were off is not sent."""
+    """Set `recipients`, `webhook_url` or `topics`. Switching on sends no old events."""
     with locked(project_id) as project:
         leads = alerts.possible_recipients(project)
         if others := sorted(set(changes.get("recipients", ())) - leads.keys()):

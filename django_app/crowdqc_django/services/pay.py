@@ -21,7 +21,7 @@ def close_period(project_id: int, actor: User, through: date | None = None) -> P
             raise CrowdqcError(
                 f"Period {last.number} already runs to {last.ends_at:%Y-%m-%d %H:%M} UTC."
             )
-        lines = pay.unpaid_lines(project, pay.tally(project, paid_at__lte=end))
+        lines = pay.unpaid_lines(project, pay.tally(project, end))
         corrections = project.pay_lines.filter(period=None)
         if not lines and not corrections.exists():
             raise CrowdqcError("Nobody has earned anything in this period.")

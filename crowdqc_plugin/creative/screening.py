@@ -83,6 +83,12 @@ def screen_translators(sentences: Any, reports: Any, grades: Any = None) -> Scre
     return _screen(Source(sentences), reports, graded, None)
 
 
+def screen_newcomers(sentences: Any, reports: Any) -> Screening:
+    """With no fit to go by: all words and sentences count alike, and each person stands alone."""
+    nobody, even = np.zeros(0), np.zeros(3)
+    return _screen(Source(sentences), reports, {}, Parameters(nobody, nobody, nobody, even, even))
+
+
 def _screen(
     source: Source, reports: Any, graded: dict[tuple[str, str], bool], held: Parameters | None
 ) -> Screening:

@@ -40,7 +40,7 @@ def test_translations_are_graded_and_the_best_are_exported(server, open_as, scre
     person.locator(".ant-rate-star").nth(round(GRADES[shown]) - 1).click()
     screenshot(person, "creative-grading-editor")
     with person.expect_response("**/annotations*"):
-        person.get_by_role("button", name="Submit").click()
+        person.get_by_test_id("bottombar-submit-button").click()
     person.close()
     assert lead.quality(job.review_id)["spent"] == 1
 
@@ -55,8 +55,8 @@ def test_translations_are_graded_and_the_best_are_exported(server, open_as, scre
     page.get_by_role("link", name="Creative work").click()
     page.get_by_role("link", name="Export the winners").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").first.click()
-    with open(download.value.path(), encoding="utf-8-sig") as file:
+        page.get_by_role("button", name="Download labels").click()
+    with download.value.path().open(encoding="utf-8-sig") as file:
         exported = {int(row["task"]): row["label"] for row in csv.DictReader(file)}
 
     outputs = lead.quality(project, "creative/outputs/")["results"]
@@ -85,7 +85,7 @@ def test_a_pair_is_compared_and_mapped_in_the_dark(server, open_as, screenshot):
         person.locator(f"input[name={item['value']['choices'][0]}]").check()
     screenshot(person, "creative-pair-editor")
     with person.expect_response("**/annotations*") as saved:
-        person.get_by_role("button", name="Submit").click()
+        person.get_by_test_id("bottombar-submit-button").click()
     assert len(saved.value.json()["result"]) == 2
     person.close()
     job.finish(Random(0))
@@ -101,3 +101,27 @@ def test_a_pair_is_compared_and_mapped_in_the_dark(server, open_as, screenshot):
     expect(page.get_by_role("img", name="Map of the outputs")).to_be_visible()
     screenshot(page, "creative-map-dark")
     assert page.errors == person.errors == []
+
+
+def test_a_newcomer_is_sent_to_the_vocabulary_test(server, open_as, screenshot):
+    lead = server.lead()
+    project = translation.create(lead, "Screened translation")
+    state = lead.quality(project, "creative/exam/", "POST", {"field": "sentence", "level": 0.1})
+    (newcomer,) = hire(lead, "newcomer", 1)
+    person = open_as(newcomer.email)
+    person.goto(f"/projects/{project}/data")
+    expect(person.get_by_text("Entry exam: Screened translation")).to_be_visible()
+    person.goto(f"/projects/{state['exam']['project']}/data")
+    for word in (
+        "medianoche",
+        "constipado",
+        "actualmente",
+        "documentos",
+        "discutieron",
+        "amarilla",
+    ):
+        person.locator(f"input[name={word}]").check()
+    screenshot(person, "creative-exam-editor")
+    person.get_by_test_id("bottombar-submit-button").click()
+    wait_until(lambda: newcomer.ask(project).is_success, what="the exam to be marked")
+    assert person.errors == []

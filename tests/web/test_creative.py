@@ -96,6 +96,7 @@ def test_the_best_output_becomes_the_label_and_nobody_sees_their_own(lead, style
     assert label["confidence"] > 0.8
     assert label["details"] == {"authors": [studio.people[1].email], "reviews": len(shown)}
     assert studio.rows("creative/outputs/")[0]["text"] == BEST
+    assert all(row["reviews"] for row in studio.rows("creative/outputs/"))
     assert studio.rows("creative/authors/")[0]["user"] == studio.people[1].id
     assert sum(row["reviews"] for row in studio.rows("creative/reviewers/")) == len(shown)
     studio.assert_equals_a_rebuild()
@@ -264,6 +265,37 @@ def test_the_map_clusters_outputs_and_marks_the_best_of_each(lead):
     assert cluster.keys() == GRADES.keys() & SENTENCES[FIRST]
     assert cluster[BEST] != cluster[WORST]
     assert (columns["text"][0], sum(columns["best"])) == (BEST, len(set(cluster.values())))
+
+
+def test_an_output_stays_text_on_the_lead_s_pages(lead):
+    studio = Studio(lead, "similarity")
+    studio.write("<i>one</i>", "<i>two</i>", "<i>three</i>")
+    studio.review_all()
+    home = f"/projects/{studio.id}/quality/creative/"
+    for path in (home, f"{home}maps/{studio.tasks[0]}/"):
+        lead.get(path)
+        studio.settle()
+        html = lead.get(path).text
+        assert "&lt;i&gt;one" in html
+        assert "<i>one" not in html
+
+
+def test_reviewers_of_captions_get_the_uploaded_picture_and_nobody_else_does(lead):
+    config = translation.CONFIG.replace("<Text ", "<Image ")
+    project = lead.create_project("Captions", config)
+    lead.post(f"/api/projects/{project}/import", files={"file": ("cat.png", b"a picture")})
+    body = {"question": "answer", "style": "comparison"}
+    review = lead.quality(project, "creative/review/", "POST", body)["review"]["project"]
+    *authors, reviewer = (lead.invite(f"person-{n}@example.com", PASSWORD) for n in range(3))
+    for author, caption in zip(authors, ("A cat", "A dog"), strict=True):
+        author.submit(author.ask(project).json()["id"], translated(caption))
+    jobs.finish(project)
+    picture = reviewer.ask(review).json()["data"]["sentence"]
+    assert reviewer.get(picture).content == lead.get(picture).content == b"a picture"
+    assert authors[0].get(picture).status_code == 404
+    assert reviewer.get(picture.replace("/sentence/", "/other/")).status_code == 404
+    lead.quality(review, f"annotators/{reviewer.id}/pause/", "POST", {})
+    assert reviewer.get(picture).status_code == 404
 
 
 def test_a_named_lead_starts_a_review_and_leads_it(lead):

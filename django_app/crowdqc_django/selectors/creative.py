@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from crowdqc_django.host import data
-from crowdqc_django.models import Mode, Project, Task
+from crowdqc_django.host import accounts, data
+from crowdqc_django.models import Assignment, Mode, Project, Task
 from crowdqc_django.models.creative import Candidate, Link, Output
-from crowdqc_django.selectors import overview
+from crowdqc_django.selectors import overview, roles
 from crowdqc_django.services import reports
 from crowdqc_django.services.creative import layouts, links
 from crowdqc_django.services.creative.contest import reviewable
@@ -87,6 +87,26 @@ def contests(project: Project, tasks: Sequence[Task]) -> list[dict[str, Any]]:
         for task in tasks
         if task.number in found
     ]
+
+
+def source_file(review_id: int, user: accounts.User, number: int, field: str) -> str | None:
+    """The address in a source task's field, for a lead or someone who was handed its review."""
+    link = Link.objects.filter(project=review_id).select_related("project").defer("test").first()
+    if link is None or field not in link.shown:
+        return None
+    home = link.project.organization_id
+    source = Task.objects.filter(project=link.source_id or 0, host_id=number)
+    handed = Assignment.objects.filter(
+        task__showing__source_task__in=source.values("pk"),
+        project=review_id,
+        annotator__user_id=user.pk,
+        annotator__pause="",
+    )
+    reviewer = handed.exists() and home in accounts.organizations_of(user)
+    task = data.tasks(link.source_id or 0, [number]).get(number)
+    if task is None or not (reviewer or roles.led_among(user, {review_id: home})):
+        return None
+    return str(layouts.field_value(task.data, field))
 
 
 def people(project: Project, table: str) -> list[dict[str, Any]]:

@@ -29,6 +29,11 @@ from crowdqc_plugin.results import Columns, Consensus
 from crowdqc_plugin.trust.estimate import Evidence
 
 
+class Rating(NamedTuple):
+    quality: float
+    reviews: int
+
+
 class Standing(NamedTuple):
     """How one task's outputs fare."""
 
@@ -39,7 +44,7 @@ class Standing(NamedTuple):
     tied: bool
     reviews: int
     settled: bool
-    """Whether the winner is as sure as the lead wants, and not on one reviewer's word."""
+    """Whether the winner is sure enough, with every output read and not by one reviewer alone."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,8 @@ class Contest:
     reviews: Reviews
     fit: Consensus
     """Its tasks are named by `Task.pk`, and its authors by `Entry.authors`."""
-    rated: Mapping[tuple[int, tuple[int, ...]], tuple[float | None, int]]
-    """Each output's quality and number of reviews, by task and authors."""
+    rated: Mapping[tuple[int, tuple[int, ...]], Rating]
+    """Each output, by task and authors."""
     standings: Mapping[int, Standing]
 
     def names(self, entry: Entry) -> list[str]:
@@ -70,26 +75,24 @@ def hold_contest(project: Project, snapshot: Snapshot) -> Contest | None:
     fit = kind(written=written).aggregate(votes, {})
     table = fit.tables["outputs"]
     rows = zip(*(table[name] for name in ("task", "author", "quality", "reviews")), strict=True)
-    rated = {(task, authors): (quality, count) for task, authors, quality, count in rows}
+    rated = {(task, authors): Rating(*rating) for task, authors, *rating in rows}
     reviewers = Counter(task for task, _ in {*zip(votes.task, votes.worker, strict=True)})
 
     standings = {}
     for code, (task, count) in enumerate(zip(entries, votes.votes().tolist(), strict=True)):
-        own, chance, tied = entries[task], float(fit.confidence[code]), bool(fit.tied[code])
+        own = {key: rated[task, entry.authors] for key, entry in entries[task].items()}
         if len(own) == 1:
             standings[task] = Standing(next(iter(own)), 1, False, 0, True)
             continue
-        best = next((key for key in own if own[key].authors == fit.labels[code]), None)
+        best = next((key for key in own if entries[task][key].authors == fit.labels[code]), None)
+        chance, tied = float(fit.confidence[code]), bool(fit.tied[code])
         if tied:
-            # By key, so that it does not depend on who joined first.
-            best = next(k for k in own if rated[task, own[k].authors][0] == _top(rated, task, own))
-        settled = not tied and reviewers[code] > 1 and chance >= project.target_confidence
+            # The first by key, so that it does not depend on who joined first.
+            best = max(own, key=lambda key: own[key].quality)
+        heard = reviewers[code] > 1 and all(rating.reviews for rating in own.values())
+        settled = heard and not tied and chance >= project.target_confidence
         standings[task] = Standing(best, chance, tied, count, settled)
     return Contest(link, snapshot, entries, reviews, fit, rated, standings)
-
-
-def _top(rated: Mapping[Any, Any], task: int, own: Mapping[str, Entry]) -> Any:
-    return max(rated[task, entry.authors][0] for entry in own.values())
 
 
 def reviewable(project: Project) -> list[str]:

@@ -9,7 +9,7 @@ from crowdqc_django.models.creative import Candidate, Link
 from crowdqc_django.services.creative import layouts
 from crowdqc_django.services.creative.links import links_of
 from crowdqc_django.services.ledger import locked
-from crowdqc_plugin.creative.screening import screen_translators
+from crowdqc_plugin.creative.screening import screen_newcomers
 from crowdqc_plugin.creative.vocabulary import vocabulary_test
 from crowdqc_plugin.errors import CrowdqcError
 
@@ -64,7 +64,7 @@ def _marked(exam: Project, test: Any, person: Annotator, paper: Answer) -> Candi
         "worker": ["candidate"] * len(words),
         "label": ["yes" if word in ticked else "no" for word in words],
     }
-    screening = screen_translators(test["sentences"], reports)
+    screening = screen_newcomers(test["sentences"], reports)
     result = {name: column[0] for name, column in screening.ranking(test["level"]).items()}
     real = [word for word in words if word in screening.source.frequency]
     return Candidate(

@@ -1,7 +1,10 @@
 """Writing what a source's fit found. Each step compares first, so it is safe to repeat."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from random import Random
+
+from django.db.models import QuerySet
 
 from crowdqc_django.db import batches, save_fields
 from crowdqc_django.host import creation, data
@@ -22,24 +25,37 @@ _RATING = ("authors", "quality", "reviews", "best")
 def feed(link: Link, contest: Contest | None) -> None:
     """Open, close and add review tasks. With no contest, nothing is under review."""
     wants = wanted_reviews(contest) if contest else {}
-    with locked(link.project_id) as review:
-        seen = contest.reviews.snapshot.changes if contest else review.changes
-        caught_up = seen == review.changes
+    Link.objects.filter(pk=link.pk).update(seen=contest.reviews.snapshot.changes if contest else 0)
+    with _feeding(link) as review:
         if review.mode != Mode.CONTROL or data.project(review.pk) is None:
             wants = {}
-        showings = _showings(review)
+        showings = _showings(review.showings.all())
         _update(review, showings, wants)
-        if contest:
-            for some in batches(sorted(wants.keys() - showings.keys()), _BATCH):
-                showings |= _add(review, contest, some, wants)
-            _recuse(review, contest, showings)
-        # The source need not hear again of the changes that it has just made.
-        Link.objects.filter(pk=link.pk).update(seen=review.changes if caught_up else seen)
+        if contest is None:
+            Link.objects.filter(pk=link.pk).update(seen=review.changes)
+            return
+        _recuse(review, contest, showings)
+    for some in batches(sorted(wants.keys() - showings.keys()), _BATCH):
+        # A task and its recusals commit together, so that no author can be handed it in between.
+        with _feeding(link) as review:
+            known = _showings(review.showings.filter(source_task__in={s.source_task for s in some}))
+            _recuse(
+                review, contest, _add(review, contest, [s for s in some if s not in known], wants)
+            )
 
 
-def _showings(review: Project) -> dict[Shown, Showing]:
-    rows = review.showings.filter(task__host_id__isnull=False)
-    return {Shown(row.source_task, row.left, row.right).unordered: row for row in rows}
+@contextmanager
+def _feeding(link: Link) -> Iterator[Project]:
+    """Locks the review project. Its source need not hear again of the changes made here."""
+    with locked(link.project_id) as review:
+        before = review.changes
+        yield review
+        Link.objects.filter(pk=link.pk, seen=before).update(seen=review.changes)
+
+
+def _showings(rows: QuerySet[Showing]) -> dict[Shown, Showing]:
+    live = rows.filter(task__host_id__isnull=False)
+    return {Shown(row.source_task, row.left, row.right).unordered: row for row in live}
 
 
 def _update(
@@ -64,11 +80,11 @@ def _add(
     found = data.tasks(link.source_id or 0, [n for n in number.values() if n])
     sides, rows = {}, []
     for shown in new:
-        if source := found.get(number[shown.source_task] or 0):
+        if source := found.get(host_id := number[shown.source_task] or 0):
             keys = Random(f"{review.secret} {shown}").sample(shown.keys, len(shown.keys))
             sides[shown] = Shown(shown.source_task, *keys)
             texts = [contest.entries[shown.source_task][key].text for key in keys]
-            rows.append(layouts.review_data(source.data, link.shown, texts))
+            rows.append(layouts.review_data(link, host_id, source.data, texts))
     created = creation.create_tasks(review.pk, rows)
     numbers = [pk for pk, _, _ in created]
     # SQLite may have given a new task the id of one whose deletion is not known here yet.
@@ -94,7 +110,8 @@ def _recuse(review: Project, contest: Contest, showings: Mapping[Shown, Showing]
         if (entry := contest.entries.get(shown.source_task, {}).get(key))
         for user_id in entry.writers
     }
-    new = needed - set(review.recusals.values_list("task", "user_id"))
+    later = review.recusals.filter(task__gte=min(needed, default=(0, 0))[0])
+    new = needed - set(later.values_list("task", "user_id"))
     Recusal.objects.bulk_create(Recusal(project=review, task_id=t, user_id=u) for t, u in new)
 
 
@@ -128,7 +145,7 @@ def _outputs(project: Project, contest: Contest) -> list[Output]:
                     key=key,
                     text=entry.text,
                     authors=contest.names(entry),
-                    quality=round(quality, 2) if reviews and quality is not None else None,
+                    quality=round(quality, 2) if reviews else None,
                     reviews=reviews,
                     best=key == contest.standings[task].best,
                 )

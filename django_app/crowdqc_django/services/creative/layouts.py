@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import quote
 from xml.etree.ElementTree import Element, tostring
 from xml.sax.saxutils import quoteattr
 
 from defusedxml.ElementTree import fromstring
+from django.conf import settings
 
-from crowdqc_django.models.creative import Style
+from crowdqc_django.models.creative import Link, Style
 from crowdqc_plugin.formats.controls import attributes_of
 
 GRADE, BETTER, SIMILAR, KNOWN = "review_grade", "review_better", "review_similar", "known"
@@ -16,6 +19,7 @@ LEFT, RIGHT, ALIKE, DIFFERENT = "Left", "Right", "Alike", "Different"
 TOP_GRADE = 5
 
 _CARD = "flex: 1; min-width: 0; padding: 8px 16px; border: 1px solid #8886; border-radius: 8px"
+_PRIVATE_FILE = re.compile(r"(/data/|/storage-data/|upload/|s3://|gs://|azure-blob://)[^\n]+")
 _UNNAMED_FIELD = "$undefined$"
 """Where Label Studio keeps the one field of a task that was imported without a name."""
 
@@ -52,11 +56,13 @@ _QUESTIONS: dict[str, str] = {
 
 
 def source_tags(config: str) -> list[Element]:
-    """The tags that show a task's data to its authors."""
+    """The tags that show authors a task's data and what to do with it."""
 
     def within(element: Element) -> list[Element]:
         if "toname" in attributes_of(element):
             return []
+        if element.tag == "Header":
+            return [Element(element.tag, element.attrib | {"size": "5"})]
         if _fields_of(element) and element.tag != "View":
             return [Element(element.tag, element.attrib)]
         return [tag for child in element for tag in within(child)]
@@ -82,12 +88,24 @@ def review_config(tags: Sequence[Element], style: str) -> str:
 
 
 def review_data(
-    task: Mapping[str, Any], shown: Sequence[str], texts: Sequence[str]
+    link: Link, number: int, task: Mapping[str, Any], texts: Sequence[str]
 ) -> dict[str, Any]:
     """All that a reviewer is sent. Nothing in it comes from an author but the text."""
     names = ("review_output",) if len(texts) == 1 else ("review_left", "review_right")
-    source = {field: field_value(task, field) for field in shown}
+    source = {
+        field: _reachable(link, number, field, field_value(task, field)) for field in link.shown
+    }
     return source | dict(zip(names, texts, strict=True))
+
+
+def _reachable(link: Link, number: int, field: str, value: Any) -> Any:
+    """The source's files are closed to reviewers, so they come through the review project."""
+    if not (
+        isinstance(value, str) and _PRIVATE_FILE.fullmatch(value.removeprefix(settings.HOSTNAME))
+    ):
+        return value
+    folder = f"{settings.HOSTNAME}/projects/{link.project_id}/source-files/{number}/{field}"
+    return f"{folder}/file{quote(PurePosixPath(value).suffix)}"
 
 
 def exam_config(words: Sequence[str]) -> str:

@@ -54,7 +54,8 @@ def _worth_asking(contest: Contest) -> Iterator[tuple[Shown, float]]:
     ):
         standing = contest.standings[task]
         useful = value >= _SHARE_OF_BEST * best.setdefault(task, value)
-        if useful and not standing.settled and task not in decided:
+        unread = not all(contest.rated[task, authors].reviews for authors in sides)
+        if (useful or unread) and not standing.settled and task not in decided:
             shown = Shown(task, *(key_of[task, authors] for authors in sides))
             yield shown.unordered, value + _FIRST_LOOK * (not standing.reviews)
 

@@ -9,9 +9,10 @@ from django.http import HttpRequest, HttpResponse
 
 from crowdqc_django.models import Event, Project
 from crowdqc_django.pages.base import back, chosen, cleaned, lead_page, paged, show
-from crowdqc_django.pages.findings import drawn, findings
+from crowdqc_django.pages.findings import drawn
 from crowdqc_django.pages.setting_forms import LABELS, Percent
 from crowdqc_django.services import studies, thresholds, uploads
+from crowdqc_django.services.findings import findings
 from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.notes import shortened
 from crowdqc_plugin.insights.sections import TOPICS
@@ -115,9 +116,11 @@ def _details(event: Event) -> Iterator[str]:
     }
     changes = detail.pop("changes", {})
     for name, value in {**changes, **detail.pop("labels", {}), **detail}.items():
-        title = LABELS.get(name, name.replace("_", " ")).removesuffix(", %")
-        was_and_is = name in changes and isinstance(value, list)
-        yield f"{title}: {' → '.join(map(_words, value)) if was_and_is else _words(value)}"
+        title = LABELS.get(name, name.replace("_", " ").capitalize())
+        values = value if name in changes and isinstance(value, list) else [value]
+        if title.endswith(", %"):
+            values = [share and f"{100 * share:g}%" for share in values]
+        yield f"{title.removesuffix(', %')}: {' → '.join(map(_words, values))}"
 
 
 def _words(value: Any) -> str:

@@ -9,9 +9,10 @@ from django.shortcuts import render
 from crowdqc_django.host import accounts
 from crowdqc_django.models import Annotator, Mode, Project
 from crowdqc_django.pages.base import back, chosen, cleaned, lead_page, paged, show, signed_in
-from crowdqc_django.pages.findings import drawn, findings
+from crowdqc_django.pages.findings import drawn
 from crowdqc_django.selectors import profiles, roles, today
 from crowdqc_django.services import people, relabel, studies
+from crowdqc_django.services.findings import findings
 from crowdqc_plugin.insights.blocks import Heading, Section, chart, series
 from crowdqc_plugin.insights.wording import count, percent
 

@@ -10,9 +10,9 @@ from django.http import QueryDict
 
 from crowdqc_django.models import Project
 from crowdqc_django.pages.base import cleaned
-from crowdqc_django.pages.findings import findings
 from crowdqc_django.selectors import standing
 from crowdqc_django.services import studies
+from crowdqc_django.services.findings import findings
 from crowdqc_plugin.formats.controls import Control, parse_controls
 from crowdqc_plugin.formats.self_confidence import CONFIDENCE_TAGS
 from crowdqc_plugin.forms import QuestionSettings

@@ -7,11 +7,12 @@ from django.http import HttpRequest, HttpResponse
 
 from crowdqc_django.models import Attention, Mode, Project
 from crowdqc_django.pages.base import address, back, chosen, cleaned, lead_page, show
-from crowdqc_django.pages.findings import drawn, findings
+from crowdqc_django.pages.findings import drawn
 from crowdqc_django.pages.setting_forms import changes_in, pause_rule, settings_form
 from crowdqc_django.selectors import audit, overview, suggestions, today
 from crowdqc_django.selectors.lost_classes import lost_classes
 from crowdqc_django.services import gold, people, projects, reports, sampling, studies
+from crowdqc_django.services.findings import findings
 from crowdqc_plugin.insights.wording import count
 
 _TONES = {

@@ -14,6 +14,8 @@ from PIL import Image
 from crowdqc_django.exports import labels
 from crowdqc_django.exports.sources import Source
 from crowdqc_django.models import Project
+from crowdqc_django.services import jobs
+from crowdqc_plugin.simulation.crowd import SampleProject
 from servers import CROWDQC
 from team import choice, config
 
@@ -248,3 +250,18 @@ def test_memory_does_not_grow_with_the_project(start):
         return peak
 
     assert peak_after_adding(6000) * 1.2 > peak_after_adding(6000)
+
+
+@pytest.mark.parametrize(
+    "kind", ["multichoice", "hierarchy", "number", "pairwise", "ranking", "masks", "text"]
+)
+def test_the_consensus_of_other_kinds_is_read_back_as_the_same_label(lead, kind):
+    project = SampleProject(lead, kind, kind, tasks=2, gold=0, mode="observe")
+    for task, (_, truth) in project.tasks.items():
+        lead.submit(task, project.result(task, truth)).raise_for_status()
+    jobs.finish(project.id)
+    exported = lead.quality(project.id, "export/labels/?type=label_studio")
+    assert len(exported) == 2
+    for task in exported:
+        again = project.form.read(task["annotations"][0]["result"], task["data"]).labels["answer"]
+        assert project.form.questions["answer"].matches(again, project.tasks[task["id"]][1])

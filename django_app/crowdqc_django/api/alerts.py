@@ -41,7 +41,7 @@ class AlertSettingsView(LeadView):
         return Response(AlertSettingsSerializer(saved).data)
 
 
-class AlertSerializer(serializers.ModelSerializer):
+class AlertSerializer(serializers.ModelSerializer[Any]):
     class Meta:
         model = Alert
         fields = ("id", "at", "topic", "text", "outcome")

@@ -19,7 +19,7 @@ from crowdqc_django.selectors.exporting import accuracy
 from crowdqc_django.services import freezing
 
 
-class ExportStateSerializer(serializers.Serializer):
+class ExportStateSerializer(serializers.Serializer[Any]):
     pending = serializers.IntegerField(help_text="Changes that the labels do not reflect yet.")
     id_fields = serializers.ListField(child=serializers.CharField())
     accuracy = serializers.JSONField(allow_null=True, help_text="As the random audit measured it.")
@@ -73,7 +73,7 @@ class VotesFileView(RecordView):
         return votes.votes_file(self.project, **options).response()
 
 
-class SnapshotSerializer(Strict, serializers.ModelSerializer):
+class SnapshotSerializer(Strict, serializers.ModelSerializer[Any]):
     class Meta:
         model = FrozenExport
         read_only_fields = ("id", "created_at", "created_by", "task_count", "pending", "accuracy")

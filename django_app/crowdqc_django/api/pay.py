@@ -16,13 +16,13 @@ from crowdqc_django.selectors import pay
 from crowdqc_django.services.pay import close_period, correct
 
 
-class PayLineSerializer(serializers.ModelSerializer):
+class PayLineSerializer(serializers.ModelSerializer[Any]):
     class Meta:
         model = PayLine
         fields = ("item", "labels", "price", "amount", "corrects", "note")
 
 
-class Totals(serializers.Serializer):
+class Totals(serializers.Serializer[Any]):
     labels = serializers.IntegerField()
     total = serializers.DecimalField(None, 4)
 
@@ -61,7 +61,7 @@ class PayFileView(RecordView):
         return statements_file(self.project, **asked).response()
 
 
-class PayPeriodSerializer(Totals, serializers.ModelSerializer):
+class PayPeriodSerializer(Totals, serializers.ModelSerializer[Any]):
     class Meta:
         model = PayPeriod
         fields = (

@@ -15,8 +15,8 @@ def statements_file(project: Project, period: int | None = None, user: int | Non
     span = [at and at.isoformat(timespec="seconds") for at in (payroll.starts_at, payroll.ends_at)]
     shared = [payroll.number, "closed" if payroll.closed else "open", *span]
     rows = (
-        [*shared, statement.person.user_id, statement.person.email, line.item, line.labels]
-        + [line.price, line.amount, payroll.currency, line.corrects, line.note]
+        (*shared, statement.person.user_id, statement.person.email, line.item, line.labels)
+        + (line.price, line.amount, payroll.currency, line.corrects, line.note)
         for statement in payroll.statements
         for line in statement.lines
     )

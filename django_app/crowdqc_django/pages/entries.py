@@ -8,8 +8,9 @@ from rest_framework.serializers import Serializer
 from crowdqc_plugin.errors import CrowdqcError
 
 
-def entered(serializer: type[Serializer], given: Mapping[str, Any]) -> Any:
-    reader = serializer(data={name: given[name] for name in serializer().fields if name in given})
+def entered(serializer: type[Serializer[Any]], given: Mapping[str, Any]) -> Any:
+    names = serializer().get_fields()
+    reader = serializer(data={name: given[name] for name in names if name in given})
     if reader.is_valid():
         return reader.validated_data
     name, problems = next(iter(reader.errors.items()))

@@ -53,7 +53,7 @@ class StartExamView(LeadView):
         return Response(creative.state(self.project), 201)
 
 
-class OutputSerializer(serializers.ModelSerializer):
+class OutputSerializer(serializers.ModelSerializer[Any]):
     task = serializers.IntegerField(source="task.number")
 
     class Meta:
@@ -61,7 +61,7 @@ class OutputSerializer(serializers.ModelSerializer):
         fields = ("task", "text", "authors", "quality", "reviews", "best")
 
 
-class OutputFilter(serializers.Serializer):
+class OutputFilter(serializers.Serializer[Any]):
     task = id_field(required=False, source="task__host_id")
 
 
@@ -72,7 +72,7 @@ class OutputsView(LeadView):
         return self.page(creative.outputs(self.project).filter(**wanted), OutputSerializer)
 
 
-class AuthorSerializer(serializers.Serializer):
+class AuthorSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(allow_null=True)
     email = serializers.CharField()
     ability = serializers.FloatField(allow_null=True)
@@ -86,7 +86,7 @@ class AuthorsView(LeadView):
         return self.page(creative.people(self.project, "authors"), AuthorSerializer)
 
 
-class ReviewerSerializer(serializers.Serializer):
+class ReviewerSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(allow_null=True)
     email = serializers.CharField()
     reviews = serializers.IntegerField()
@@ -100,7 +100,7 @@ class ReviewersView(LeadView):
         return self.page(creative.people(self.project, "reviewers"), ReviewerSerializer)
 
 
-class CandidateSerializer(serializers.ModelSerializer):
+class CandidateSerializer(serializers.ModelSerializer[Any]):
     user = serializers.IntegerField(source="user_id")
 
     class Meta:

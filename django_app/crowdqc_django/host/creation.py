@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Max
 from projects.models import Project
 from rest_framework.exceptions import ValidationError
@@ -11,6 +12,11 @@ from tasks.models import Task
 
 from crowdqc_django.host.accounts import User
 from crowdqc_plugin.errors import CrowdqcError
+
+
+def own_address() -> str:
+    """What Label Studio starts the address of its files with. Often nothing."""
+    return str(getattr(settings, "HOSTNAME", ""))
 
 
 def create_project(

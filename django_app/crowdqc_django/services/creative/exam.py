@@ -87,7 +87,8 @@ def outcome(project: Project, person: Annotator) -> Literal["passed", "failed", 
 
 
 def invitation(project: Project) -> str:
-    exams = Project.objects.filter(pk=getattr(links_of(project).exam, "project_id", None))
+    link = links_of(project).exam
+    exams = Project.objects.filter(pk=link.project_id if link else 0)
     return (
         f"First take the short vocabulary test in the project “{exams.first()}”. "
         "Your tasks will appear here once it has been marked."

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element, tostring
 from xml.sax.saxutils import quoteattr
 
 from defusedxml.ElementTree import fromstring
-from django.conf import settings
 
+from crowdqc_django.host.creation import own_address
 from crowdqc_django.models.creative import Link, Style
 from crowdqc_plugin.formats.controls import attributes_of
 
@@ -100,11 +100,9 @@ def review_data(
 
 def _reachable(link: Link, number: int, field: str, value: Any) -> Any:
     """The source's files are closed to reviewers, so they come through the review project."""
-    if not (
-        isinstance(value, str) and _PRIVATE_FILE.fullmatch(value.removeprefix(settings.HOSTNAME))
-    ):
+    if not (isinstance(value, str) and _PRIVATE_FILE.fullmatch(value.removeprefix(own_address()))):
         return value
-    folder = f"{settings.HOSTNAME}/projects/{link.project_id}/source-files/{number}/{field}"
+    folder = f"{own_address()}/projects/{link.project_id}/source-files/{number}/{field}"
     return f"{folder}/file{quote(PurePosixPath(value).suffix)}"
 
 

@@ -26,7 +26,7 @@ class Links(NamedTuple):
         """The other half of a source and its review project."""
         if self.serves and self.reviewing:
             return self.serves.source_id
-        return self.review and self.review.project_id
+        return self.review.project_id if self.review else None
 
 
 def links_of(project: Project) -> Links:

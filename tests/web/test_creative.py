@@ -292,10 +292,10 @@ def test_reviewers_of_captions_get_the_uploaded_picture_and_nobody_else_does(lea
     jobs.finish(project)
     picture = reviewer.ask(review).json()["data"]["sentence"]
     assert reviewer.get(picture).content == lead.get(picture).content == b"a picture"
-    assert authors[0].get(picture).status_code == 404
-    assert reviewer.get(picture.replace("/sentence/", "/other/")).status_code == 404
+    assert authors[0].get(picture).status_code == 403
+    assert reviewer.get(picture.replace("/sentence/", "/other/")).status_code == 403
     lead.quality(review, f"annotators/{reviewer.id}/pause/", "POST", {})
-    assert reviewer.get(picture).status_code == 404
+    assert reviewer.get(picture).status_code == 403
 
 
 def test_a_named_lead_starts_a_review_and_leads_it(lead):

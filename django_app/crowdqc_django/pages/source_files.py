@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest, HttpResponseForbidden
 from django.views.decorators.http import require_safe
 
 from crowdqc_django.host import media
@@ -16,5 +16,5 @@ def serve(request: HttpRequest, project_id: int, task_id: int, field: str, name:
     """`name` is there only because players go by a file's extension."""
     address = source_file(project_id, request.user, task_id, field)
     if address is None:
-        raise Http404
+        return HttpResponseForbidden("This file is not part of a task that was handed to you.")
     return media.serve_file(request, task_id, address)

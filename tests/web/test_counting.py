@@ -190,3 +190,13 @@ def test_a_models_predictions_can_vote_as_one_more_annotator(start):
     assert (job.labels()[task]["label"], job.labels()[task]["votes"]) == ("dog", 1)
     job.set(model_version="")
     assert job.labels()[task]["votes"] == 0
+
+
+def test_an_answer_cannot_be_turned_into_a_skip(start):
+    job = start(tasks=1)
+    person = job.hire()
+    task = job.take(person)
+    annotation = job.answer(person, task, "cat")
+    assert person.submit(task, [], was_cancelled=True).status_code == 400
+    skip = person.patch(f"/api/annotations/{annotation}/", json={"was_cancelled": True})
+    assert (skip.status_code, job.labels()[task]["label"]) == (400, "cat")

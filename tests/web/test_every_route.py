@@ -126,7 +126,7 @@ def test_every_route_is_closed_unless_it_is_listed(scene, start, visitor, who):
 
 
 PUBLIC = ("no_tips", "serve_asset", "health")
-OWN = ("AppealView", "standing")
+OWN = ("AppealView", "standing_page")
 
 
 def test_a_route_that_a_later_release_adds_is_closed(start, monkeypatch, visitor):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
+from webhooks.models import Webhook
 
 from crowdqc_plugin.simulation.member import Member
 from team import choice
@@ -211,3 +212,19 @@ def test_a_removed_member_gets_no_work(start):
     organisation = job.lead.fetch("GET", "/api/current-user/whoami")["active_organization"]
     job.lead.fetch("DELETE", f"/api/organizations/{organisation}/memberships/{person.id}/")
     assert person.ask(job.id).status_code == 403
+
+
+def test_the_lead_is_warned_of_a_webhook_from_before_control(start):
+    job = start(gold=10, mode="off")
+    Webhook.objects.create(project_id=job.id, organization_id=1, send_for_all_actions=False)
+    assert "webhook" in job.set(mode="control")["warnings"][-1]
+
+
+def test_naming_a_file_in_an_output_under_review_does_not_open_it(start):
+    job = start(tasks=0)
+    job.lead.post(f"/api/projects/{job.id}/import", files={"f": ("answers.txt", b"A cat")})
+    url = job.lead.fetch("GET", f"/api/projects/{job.id}/file-uploads?all=true")[0]["file"]
+    job.lead.import_tasks(job.id, [{"data": {"text": "A cat", "review_output": url}}])
+    person = job.hire()
+    job.work(person, lambda _: "cat")
+    assert (job.lead.get(url).status_code, person.get(url).status_code) == (200, 403)

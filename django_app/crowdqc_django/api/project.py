@@ -11,8 +11,9 @@ from rest_framework.response import Response
 from crowdqc_django.api.base import LeadView, Noted, Strict, id_field
 from crowdqc_django.models import Event, Project
 from crowdqc_django.models.project import SETTINGS
-from crowdqc_django.selectors import overview, standing
+from crowdqc_django.selectors import overview, secrecy, standing
 from crowdqc_django.services import projects
+from crowdqc_django.services.creative import links
 from crowdqc_plugin.trust.pausing import stated_risk
 
 _STATE = ("id", "spent", "reserved", "spent_money", "reserved_money", "pending", "published_at")
@@ -21,7 +22,7 @@ _STATE = ("id", "spent", "reserved", "spent_money", "reserved_money", "pending",
 class ProjectSerializer(Noted, serializers.ModelSerializer):
     leads = serializers.ListField(child=id_field(), source="lead_user_ids", required=False)
     note = serializers.CharField(write_only=True, required=False, allow_blank=True)
-    pending = serializers.IntegerField(read_only=True)
+    pending = serializers.SerializerMethodField()
     pause_rule = serializers.SerializerMethodField()
     not_scored = serializers.DictField(source="form.unscored", read_only=True)
     tasks_to_read = serializers.SerializerMethodField()
@@ -41,16 +42,18 @@ class ProjectSerializer(Noted, serializers.ModelSerializer):
         )
         read_only_fields = _STATE
 
+    def get_pending(self, project: Project) -> int:
+        return links.pending(project)
+
     def get_pause_rule(self, project: Project) -> dict[str, float | None]:
         bar = standing.bar_for(project)
         return asdict(bar) | asdict(stated_risk(bar, project.rules))
 
     def get_tasks_to_read(self, project: Project) -> int:
-        """What is left of the backfill."""
-        return project.tasks.filter(unsynced=True).count()
+        return overview.tasks_to_read(project)
 
     def get_warnings(self, project: Project) -> list[str]:
-        return overview.gold_warnings(project)
+        return overview.gold_warnings(project) + secrecy.outlet_warnings(project)
 
 
 class ProjectView(LeadView):

@@ -11,9 +11,9 @@ import typer
 
 from crowdqc_django.commands import processes, serve
 from crowdqc_django.commands.startup import console
-from crowdqc_plugin.simulation.crowd import SampleProject, crowd_of
+from crowdqc_plugin.simulation.crowd import Habit, SampleProject, crowd_of
 from crowdqc_plugin.simulation.member import Member
-from crowdqc_plugin.simulation.samples import sample_for
+from crowdqc_plugin.simulation.samples import sample_for, translation
 
 LEAD, ANNOTATOR = "lead@example.com", "annotator@example.com"
 CROWD = crowd_of(["careful", "careful", "careful", "careful", "sloppy", "biased", "guessing"])
@@ -75,6 +75,8 @@ def _play(url: str, password: str) -> None:
             )
             for kind, (tasks, gold) in SIZES.items()
         ]
+        crowd = {Member(url).sign_in(email, password): habit for email, habit in CROWD.items()}
+        creative = translation.set_up(lead, list(crowd)[:4])
         console.print(
             f"\nThe crowdqc demo is running at {url}\n"
             f"  Lead:       {LEAD}  {password}\n"
@@ -82,15 +84,21 @@ def _play(url: str, password: str) -> None:
             f"As the lead, watch the simulated crowd at {url}/projects/{projects[0].id}/quality/\n"
             "As the annotator, open a project and label it. Ctrl-C stops the demo."
         )
-        crowd = {Member(url).sign_in(email, password): habit for email, habit in CROWD.items()}
-        rng = Random(0)
-        while projects:
-            for project in list(projects):
-                visits = []
-                for member, habit in crowd.items():
-                    visits.append(project.visit(member, habit, rng))
-                    time.sleep(_SECONDS_BETWEEN_ANSWERS)
-                settled = not lead.quality(project.id)["pending"]
-                if project.open_tasks() <= _LEFT_FOR_THE_VISITOR or (settled and not any(visits)):
-                    projects.remove(project)
+        _work(projects, creative, crowd)
         console.print("The simulated crowd has finished, and left the last tasks for you.")
+
+
+def _work(
+    projects: list[SampleProject], creative: translation.Translation, crowd: dict[Member, Habit]
+) -> None:
+    rng = Random(0)
+    while projects:
+        creative.work(rng)
+        for project in list(projects):
+            visits = []
+            for member, habit in crowd.items():
+                visits.append(project.visit(member, habit, rng))
+                time.sleep(_SECONDS_BETWEEN_ANSWERS)
+            stalled = not any(visits) and not project.lead.quality(project.id)["pending"]
+            if stalled or project.open_tasks() <= _LEFT_FOR_THE_VISITOR:
+                projects.remove(project)

@@ -45,7 +45,7 @@ def run_until_stopped(
     connections.close_all()
     children = [_fork(lambda: _serve(application, listener, workers))]
     if conf.redis_url() is None:
-        children.append(_fork(lambda: (listener.close(), start_worker())))
+        children.append(_fork(lambda: _work(listener)))
     listener.close()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -89,6 +89,11 @@ def _stop(children: list[BaseProcess]) -> None:
             os.killpg(child.pid, signal.SIGKILL)
 
 
+def _work(listener: socket.socket) -> None:
+    listener.close()
+    start_worker()
+
+
 def _serve(application: Any, listener: socket.socket, workers: int) -> None:
     from gunicorn.app.base import BaseApplication
 
@@ -99,7 +104,7 @@ def _serve(application: Any, listener: socket.socket, workers: int) -> None:
         "timeout": 0,
         # Longer than clients keep theirs, or a request may meet a connection that is closing.
         "keepalive": 75,
-        "graceful_timeout": _GRACE_SECONDS - 3,
+        "graceful_timeout": 2,
         "limit_request_line": 0,
         "loglevel": "warning",
         "control_socket_disable": True,

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.apps import apps
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from projects.models import Project
 from tasks.models import Annotation, Prediction, Task
+from webhooks.models import Webhook
 
 
 class HostProject(NamedTuple):
@@ -127,3 +129,14 @@ def tasks_that_differ(project_id: int, log: QuerySet[Any], model_version: str) -
         )
         differing.update(logged.exclude(Exists(original)).values_list("task__host_id", flat=True))
     return differing - {None}
+
+
+def has_outlets(project_id: int, organization_id: int | None) -> bool:
+    """Whether a webhook or an export storage is sent the project's annotations."""
+    reach = Q(project_id=project_id) | Q(project=None, organization_id=organization_id)
+    storages = (
+        model._default_manager.filter(project_id=project_id)
+        for model in apps.get_app_config("io_storages").get_models()
+        if model.__name__.endswith("ExportStorage")
+    )
+    return any(rows.exists() for rows in (Webhook.objects.filter(reach, is_active=True), *storages))

@@ -49,7 +49,7 @@ def score_answers(
             fresh.append(check)
         if check.answer_id == answer.pk:
             _grade(project, check, answer, found[gold[task].task.number])
-    retally(project, people)
+    retally(project, people, [row.pk for row in gold.values()])
     if project.mode == Mode.CONTROL:
         for check in fresh:
             _act_on(project, check)
@@ -63,12 +63,15 @@ def _grade(project: Project, check: Check, answer: Answer, task: HostTask) -> No
     check.save()
 
 
-def retally(project: Project, people: Collection[int] | None = None) -> None:
-    """Recount the gold record of some people, or everyone, and of the gold that they met."""
+def retally(
+    project: Project, people: Collection[int] | None = None, only: Collection[int] | None = None
+) -> None:
+    """Recount the record of some people, or everyone, and of the gold they met, or `only` some."""
     annotators, gold = project.annotators.all(), project.gold.all()
     if people is not None:
         annotators = annotators.filter(pk__in=people)
-        gold = gold.filter(pk__in=Check.objects.filter(annotator__in=people).values("gold"))
+        theirs = Check.objects.filter(annotator__in=people).values("gold")
+        gold = gold.filter(pk__in=theirs if only is None else only)
     own = standing.counted(Check.objects.filter(annotator=OuterRef("pk")))
     annotators.update(
         gold_passed=_total(own.filter(passed=True)),

@@ -59,6 +59,8 @@ def changed_results(project: Project, fit: Fit, codes: Iterable[int]) -> Iterato
         status = min((row.status for row in labels), key=_WORST_FIRST.index, default="unlabelled")
         more = 0 if code in snapshot.gold else wanted[code]
         attention = _attention(project, status, more, answered[code], task.skips, available)
+        if not settles and attention != Attention.SKIPPED:
+            attention = ""
         priority = priorities[code]
         # Blank answers count here, or a task that nobody can answer would be paid for without end.
         if answered[code] >= max(project.max_answers, fresh_wanted):

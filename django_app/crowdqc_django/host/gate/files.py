@@ -15,6 +15,7 @@ from crowdqc_django.db import batches
 from crowdqc_django.host.gate import anchors
 from crowdqc_django.host.gate.call import Call, Denied
 from crowdqc_django.models import Assignment
+from crowdqc_django.services.creative.layouts import OUTPUT_FIELDS
 
 
 def uploaded(call: Call) -> Any:
@@ -62,7 +63,9 @@ def _texts(call: Call) -> Iterator[str]:
 
 
 def _task_texts(numbers: list[int | None]) -> Iterator[str]:
-    return _strings(list(HostTask.objects.filter(pk__in=numbers).values_list("data", flat=True)))
+    for data in HostTask.objects.filter(pk__in=numbers).values_list("data", flat=True):
+        # Annotators type the outputs under review, so naming a file there must not open it.
+        yield from _strings([value for name, value in data.items() if name not in OUTPUT_FIELDS])
 
 
 def _strings(value: Any) -> Iterator[str]:

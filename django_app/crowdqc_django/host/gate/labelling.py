@@ -31,7 +31,9 @@ def _explained(call: Call, status: int) -> Iterator[None]:
         if person := refusal.person:
             status = 403
             appeal = "open" if person.appeal_open else "kept" if person.appealed_at else "possible"
-            context.update(appeal=appeal, reply=person.appeal_reply or "", csrf=get_token(call.request))
+            context.update(
+                appeal=appeal, reply=person.appeal_reply or "", csrf=get_token(call.request)
+            )
         # The script asks for 200, because a browser logs any other status as an error.
         quiet = call.request.GET.get("quiet") == "1" and refusal.reason != "NOT_YOURS"
         raise Denied(str(refusal), 200 if quiet else status, context) from None
@@ -104,8 +106,6 @@ def submit(call: Call) -> Any:
 
 def edit_answer(call: Call) -> Any:
     answer = _own_answer(call, call.kwargs["pk"])
-    if _skipping(call) and not answer.skipped:
-        raise Denied("You have already answered this task. You can change the answer.", 400)
     if answer.skipped and "result" not in call.body and not _skipping(call):
         raise Denied("Send the result that is to replace the skip.", 400)
     return _write_answer(call, answer.task.number, answer)
@@ -113,6 +113,8 @@ def edit_answer(call: Call) -> Any:
 
 def _write_answer(call: Call, task_id: int, edited: Answer | None = None) -> Any:
     skipping, body = _skipping(call), _checked_body(call, task_id, _ANSWER_FIELDS)
+    if skipping and any(not answer.skipped for answer in _answers_on(call, task_id)):
+        raise Denied("You have already answered this task. You can change the answer.", 400)
     try:
         _admit(call, task_id, paying=not skipping)
     except Denied as denial:

@@ -14,6 +14,7 @@ from crowdqc_django.host.creation import own_address
 from crowdqc_django.models.creative import Link, Style
 from crowdqc_plugin.formats.controls import attributes_of
 
+OUTPUT_FIELDS = ("review_output", "review_left", "review_right")
 GRADE, BETTER, SIMILAR, KNOWN = "review_grade", "review_better", "review_similar", "known"
 LEFT, RIGHT, ALIKE, DIFFERENT = "Left", "Right", "Alike", "Different"
 TOP_GRADE = 5
@@ -91,7 +92,7 @@ def review_data(
     link: Link, number: int, task: Mapping[str, Any], texts: Sequence[str]
 ) -> dict[str, Any]:
     """All that a reviewer is sent. Nothing in it comes from an author but the text."""
-    names = ("review_output",) if len(texts) == 1 else ("review_left", "review_right")
+    names = OUTPUT_FIELDS[:1] if len(texts) == 1 else OUTPUT_FIELDS[1:]
     source = {
         field: _reachable(link, number, field, field_value(task, field)) for field in link.shown
     }

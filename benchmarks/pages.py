@@ -14,6 +14,9 @@ from random import Random
 from statistics import median
 
 import django
+import httpx
+
+from crowdqc_plugin.simulation.member import Member
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 import servers
@@ -27,7 +30,7 @@ PAGES = """
     quality/review/tasks/?status=agreed quality/review/tasks/?by={user}&resting=1
     quality/review/tasks/{task}/ quality/gold/ quality/gold/import/ quality/insights/
     quality/insights/?topic=work quality/thresholds/ quality/history/ quality/settings/
-    quality/export/ quality/pay/ standing/
+    quality/gold/{gold}/repair/?how=retire quality/export/ quality/pay/ standing/
 """.split()  # noqa: SIM905
 
 
@@ -84,7 +87,7 @@ def fill(lead, project):
     project.tasks.filter(pk__lte=answered[-1][0]).update(attempts=VOTES)
     Project.objects.filter(pk=project.pk).update(spent=len(paid), checked=project.changes)
     refit.refit_all(project.pk)
-    return {"user": users[0].pk, "task": answered[-1][1]}
+    return {"user": users[0].pk, "task": answered[-1][1], "gold": answered[0][1]}
 
 
 def measure(client, address):
@@ -105,16 +108,16 @@ def measure(client, address):
 
 
 def report(size):
+    from django.core.wsgi import get_wsgi_application
     from django.db import transaction
-    from django.test import Client
 
     from crowdqc_django.services import reports
 
     with transaction.atomic():
         lead, project = new_project(size)
         names = fill(lead, project)
-    client = Client()
-    client.post("/user/login/", {"email": servers.LEAD, "password": servers.PASSWORD})
+    client = Member("http://localhost", httpx.WSGITransport(get_wsgi_application()))
+    client.sign_in(servers.LEAD, servers.PASSWORD)
     addresses = {page: f"/projects/{project.pk}/{page.format(**names)}" for page in PAGES}
     for address in addresses.values():
         client.get(address)

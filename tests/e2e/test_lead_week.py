@@ -1,5 +1,7 @@
 """A lead's first week in the browser, with the crowd working through the API."""
 
+import re
+
 from playwright.sync_api import expect
 
 from servers import LEAD
@@ -97,7 +99,8 @@ def test_a_leads_first_week(server, open_as):
     sees("A gold task")
     page.keyboard.press("2")
     press("Correct to this")
-    expect(page.get_by_role("status").filter(has_text="lift")).to_contain_text("labels change")
+    effect = page.get_by_role("status").filter(has_text="lift")
+    expect(effect).to_contain_text(re.compile(r"\d labels? change"))
     press("Apply")
     sees("everyone is rescored")
     for answer in ("cat", "dog"):

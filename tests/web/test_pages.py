@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from crowdqc_plugin.forms import Form
+from crowdqc_plugin.forms import Form, QuestionSettings
 from crowdqc_plugin.simulation.samples import sample_for
 from quality_pages import Pages
 from team import choice, config
@@ -63,7 +63,7 @@ def test_queries_do_not_grow_with_the_project(start):
             with CaptureQueriesContext(connection) as captured:
                 pages.get(path)
             counts.append(len(captured))
-        return {path: n for path, n in zip(map(general, paths), counts, strict=True)}
+        return dict(zip(map(general, paths), counts, strict=True))
 
     def general(path):
         return re.sub(r"\d+", "N", path)
@@ -108,9 +108,11 @@ def test_what_people_write_stays_text(start):
 )
 def test_a_vote_of_any_kind_is_shown_and_can_become_gold(start, kind, drawn):
     sample = sample_for(kind)
-    job = start(tasks=0, form=sample.config, mode="observe")
+    job = start(tasks=0, form=sample.config, mode="observe", questions={"answer": {"kind": kind}})
     data, truth = sample.task(Random(0))
-    result = Form.parse(sample.config).write({"answer": truth}, data)
+    result = Form.parse(sample.config, {"answer": QuestionSettings(kind)}).write(
+        {"answer": truth}, data
+    )
     (task,) = job.lead.import_tasks(job.id, [{"data": data, "annotations": [{"result": result}]}])
     pages = Pages(job)
     (page,) = pages.settled(f"review/tasks/{task}/")

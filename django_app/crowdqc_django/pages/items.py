@@ -86,7 +86,8 @@ def _values(element: Element, data: TaskData) -> list[Any]:
 def _plain(value: Any, between: str = "\n") -> str:
     """Dialogues, lists and tables as a line for each entry."""
     if isinstance(value, Mapping):
-        value = [f"{name}: {part}" for name, part in value.items()]
+        named = [f"{name}: {part}" for name, part in value.items()]
+        value = named if between == "\n" else list(dict.fromkeys(map(str, value.values())))
     if isinstance(value, list):
         value = between.join(_plain(entry, " · ") for entry in value)
     return str(value)[:_LONGEST_TEXT]

@@ -84,7 +84,7 @@ def _act(request: HttpRequest, project: Project, case: Case) -> None:
         sampling.judge(*about, action == "right", note)
     elif action == "gold":
         result = picked_result(project, case, request.POST)
-        given = any(option.voters and option.result == result for option in case.options)
+        given = any((o.voters or o.role) and o.result == result for o in case.options)
         new = gold.NewGold(case.task.number, [result], note, "practice" in request.POST, given)
         gold.set_gold(project.pk, request.user, [new])
     else:

@@ -29,4 +29,6 @@ def measured_accuracy(project: Project) -> Audited | None:
 def waiting(project: Project) -> QuerySet[Task]:
     """In the order drawn, so that stopping early still leaves a random sample."""
     drawn = Task.objects.filter(spot_check__project=project, spot_check__right=None)
-    return drawn.filter(host_id__isnull=False).order_by("spot_check__pk")
+    return drawn.filter(host_id__isnull=False, is_gold=False, confidence__isnull=False).order_by(
+        "spot_check__pk"
+    )

@@ -54,7 +54,8 @@ def case_of(project: Project, number: int) -> Case:
         key = answer_key(labels)
         if key not in options:
             result = form.write(labels, host.data)
-            options[key] = Option(sha256(key).hexdigest()[:12], form.describe(labels), result)
+            text = _quoted_spans(result) or form.describe(labels)
+            options[key] = Option(sha256(key).hexdigest()[:12], text, result)
         return options[key]
 
     for labels in _every_answer(form, host.data):
@@ -79,6 +80,14 @@ def case_of(project: Project, number: int) -> Case:
             option(answer.labels).voters.append(answer.annotator)
     set_aside = [answer for answer in answers if answer.skipped or answer.problems]
     return Case(task, host.data, list(options.values()), set_aside, gold, decision is not None)
+
+
+def _quoted_spans(result: Sequence[Item]) -> str:
+    """The marked words, which say more than their offsets. Empty unless all items are spans."""
+    values = [item["value"] for item in result]
+    if not all(value.get("text") and value.get("labels") for value in values):
+        return ""
+    return ", ".join(f"“{value['text']}” {'/'.join(value['labels'])}" for value in values)
 
 
 def closed_choices(kind: Kind, task_data: TaskData) -> list[str]:

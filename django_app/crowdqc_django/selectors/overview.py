@@ -15,6 +15,7 @@ TASK_LISTS = {
     "all": "All tasks",
     "attention": "Need you",
     "open": "Waiting for answers",
+    "finished": "Finished",
     "reserved": "Reserved",
     "unfunded": "Unfunded",
     "bought": "Paid for",
@@ -53,7 +54,13 @@ def tasks(project: Project, show: str = "all") -> QuerySet[Task]:
     if show == "bought":
         paid = project.assignments.filter(state=Assignment.State.PAID)
         return rows.filter(pk__in=paid.values("task"))
-    return rows.filter(_FILTERS[show])
+    return rows.filter(finished(project) if show == "finished" else _FILTERS[show])
+
+
+def finished(project: Project) -> Q:
+    """Tasks whose votes have made them sure enough, and that want no more."""
+    sure = Q(status__in=("agreed", "single"), confidence__gte=project.target_confidence)
+    return sure & Q(place__isnull=True)
 
 
 def running_out_of_gold(project: Project) -> dict[Annotator, int]:

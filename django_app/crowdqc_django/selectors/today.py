@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Count, Sum
+from django.db.models import Avg, Count, Max, Q, Sum
 
 from crowdqc_django.models import Annotator, Attention, Gold, Mode, Project
 from crowdqc_django.selectors import overview
@@ -31,36 +31,34 @@ def offer(project: Project, labels: int) -> Offer:
 class Progress:
     statuses: dict[str, int]
     expected_accuracy: float | None
-    """The mean confidence of the labels, gold aside. None while no two votes can be compared."""
+    """The mean confidence of the labels, gold aside. None with no evidence to go on."""
     votes_a_task: float | None
     saved: int | None
-    """On the agreed tasks, against `overlap` answers each, less the answers spent on gold."""
+    """On the finished tasks, against `overlap` answers each, less the answers spent on gold."""
     second_opinions: Offer | None
     """A sample to label twice, while no task has more than one vote."""
 
 
 def progress(project: Project) -> Progress:
-    grouped = project.tasks.values_list("status").annotate(
-        Count("host_id"), Sum("attempts"), Sum("confidence"), Count("confidence")
+    voted, finished = Q(is_gold=False, votes__gt=0), overview.finished(project)
+    totals = project.tasks.filter(host_id__isnull=False).aggregate(
+        **{status: Count("pk", filter=Q(status=status)) for status in STATUSES},
+        accuracy=Avg("confidence", filter=voted),
+        done=Count("pk", filter=finished),
+        answers=Sum("attempts", filter=finished, default=0),
+        tests=Sum("attempts", filter=Q(is_gold=True), default=0),
+        most_asked=Max("asked"),
     )
-    rows = {status: totals for status, *totals in grouped.exclude(host_id=None)}
-    tasks, answers, confidence, labelled = (
-        {status: (rows[status][at] or 0) if status in rows else 0 for status in STATUSES}
-        for at in range(4)
-    )
-    voted = ("agreed", "uncertain", "single", "tie", "decided")
-    compared = tasks["agreed"] + tasks["uncertain"] + tasks["tie"]
-    accuracy = sum(confidence[s] for s in voted) / max(1, sum(labelled[s] for s in voted))
-    saved = project.overlap * tasks["agreed"] - answers["agreed"] - answers["gold"]
+    compared, done = totals["agreed"] + totals["uncertain"] + totals["tie"], totals["done"]
     sample = None
-    if tasks["single"] and not compared and not project.tasks.filter(asked__gt=0).exists():
+    if totals["single"] and not compared and not totals["most_asked"]:
         size = max(_SAMPLE_RANGE[0], _SAMPLE_FOR_EACH_PERSON * project.people)
-        sample = offer(project, min(size, _SAMPLE_RANGE[1], tasks["single"]))
+        sample = offer(project, min(size, _SAMPLE_RANGE[1], totals["single"]))
     return Progress(
-        statuses=tasks,
-        expected_accuracy=accuracy if compared or (tasks["gold"] and tasks["single"]) else None,
-        votes_a_task=answers["agreed"] / tasks["agreed"] if tasks["agreed"] else None,
-        saved=saved if tasks["agreed"] else None,
+        statuses={status: totals[status] for status in STATUSES},
+        expected_accuracy=totals["accuracy"] if compared or totals["tests"] else None,
+        votes_a_task=totals["answers"] / done if done else None,
+        saved=project.overlap * done - totals["answers"] - totals["tests"] if done else None,
         second_opinions=sample,
     )
 

@@ -3,6 +3,7 @@
   "use strict";
 
   const POLL_MS = 1000;
+  const MESSAGE_BEATS = 10;
   const CONTROLS = "a, summary, select, input:not([type=radio])";
   const STATE = / (value|checked)="[^"]*"/g;
   const page = () => document.getElementById("cq-page");
@@ -125,6 +126,7 @@
   // A page that waits for a worker looks again, unless someone is using it.
   const isIdle = () => !edited && getSelection().isCollapsed && !page().matches("[aria-busy], :has(details[open])");
   (async function poll() {
+    if (polls === MESSAGE_BEATS) page()?.querySelector(".cq-messages .cq-success")?.remove();
     // Ever less often: after 1, 2, 3 and more beats.
     const due = Number.isInteger(Math.sqrt(8 * ++polls + 1));
     if (due && page()?.querySelector("[data-cq-poll]") && !document.hidden && isIdle()) {

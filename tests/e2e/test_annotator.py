@@ -108,14 +108,16 @@ def test_boxes_drawn_in_the_editor_match_the_truth(server, open_as, screenshot):
 def test_spans_marked_in_the_editor_match_the_truth(server, open_as, screenshot):
     page, question, _, truth, label = start_sample(server, open_as, "spans")
     edges = """([start, end]) => {
-      const walk = document.createTreeWalker(document.querySelector(".lsf-htx-richtext"), NodeFilter.SHOW_TEXT);
+      const text = document.querySelector(".lsf-htx-richtext");
+      const walk = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
       const range = document.createRange();
       for (let node, at = 0; (node = walk.nextNode()); at += node.length) {
         if (start >= at && start < at + node.length) range.setStart(node, start - at);
         if (end > at && end <= at + node.length) range.setEnd(node, end - at);
       }
       const parts = [...range.getClientRects()], first = parts[0], last = parts.at(-1);
-      return [[first.left + 1, first.top + first.height / 2], [last.right - 1, last.top + last.height / 2]];
+      const middle = (part) => part.top + part.height / 2;
+      return [[first.left + 1, middle(first)], [last.right - 1, middle(last)]];
     }"""
     for span in truth:
         page.locator(".lsf-label", has_text=span["label"]).click()

@@ -11,7 +11,8 @@ from team import Job, choice, config
 
 # Times, random ids and the port differ between any two runs.
 VARYING = re.compile(
-    r"\d{4}-\d\d-\d\dT[\d:.]+Z?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|127\.0\.0\.1:\d+|\"duration\": [\d.e-]+"
+    r"\d{4}-\d\d-\d\dT[\d:.]+Z?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|127\.0\.0\.1:\d+|\"duration\": [\d.e-]+"
 )
 
 

@@ -15,13 +15,16 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 # Written out again here, so that opening a route takes a change in two places.
 ANNOTATORS_MAY = {
-    "GET": "task_page project_settings ProjectAPI ProjectListAPI ProjectCountsListAPI ProjectStateAPI"
-    " ProjectColumnsAPI ProjectActionsAPI ProjectNextTaskAPI LabelStreamHistoryAPI ViewAPI TaskListAPI"
-    " MLBackendListAPI LabelLinkAPI UserAPI JWTSettingsAPI",
+    "GET": "task_page project_settings ProjectAPI ProjectListAPI ProjectCountsListAPI"
+    " ProjectStateAPI ProjectColumnsAPI ProjectActionsAPI ProjectNextTaskAPI LabelStreamHistoryAPI"
+    " ViewAPI TaskListAPI MLBackendListAPI LabelLinkAPI UserAPI JWTSettingsAPI",
     "POST": "ProjectListAPI ViewAPI UserAPI",
     "PATCH": "ViewAPI",
     "DELETE": "UserAPI",
 }
+# Of crowdqc's own views: those for anyone, and those in which people reach only their own record.
+PUBLIC = ("no_tips", "serve_asset", "health")
+OWN = ("AppealView", "standing_page")
 
 
 def patterns(resolver, prefix=""):
@@ -123,10 +126,6 @@ def test_every_route_is_closed_unless_it_is_listed(scene, start, visitor, who):
                 response.status_code,
             )
     assert tried > 900
-
-
-PUBLIC = ("no_tips", "serve_asset", "health")
-OWN = ("AppealView", "standing_page")
 
 
 def test_a_route_that_a_later_release_adds_is_closed(start, monkeypatch, visitor):

@@ -8,7 +8,7 @@ from django.conf import settings
 from webhooks.models import Webhook
 
 from crowdqc_plugin.simulation.member import Member
-from team import choice
+from team import choice, config
 
 
 @pytest.fixture(params=["browser", "personal token", "legacy token"])
@@ -27,7 +27,8 @@ def signed_in(request, lead, transport):
             header = f"Token {member.fetch('GET', '/api/current-user/token')['token']}"
         else:
             refresh = member.fetch("POST", "/api/token/")["token"]
-            header = f"Bearer {member.fetch('POST', '/api/token/refresh/', {'refresh': refresh})['access']}"
+            access = member.fetch("POST", "/api/token/refresh/", {"refresh": refresh})["access"]
+            header = f"Bearer {access}"
         script = Member("http://localhost", transport)
         script.headers["Authorization"], script.id = header, member.id
         return script
@@ -147,7 +148,7 @@ def test_a_filter_on_answers_does_not_steer_the_stream(start):
 
 
 def test_an_uploaded_file_is_served_only_for_a_task_that_was_handed_out(start):
-    form = '<View><Image name="text" value="$image"/><Choices name="pet" toName="text"><Choice value="cat"/></Choices></View>'
+    form = config().replace('<Text name="text" value="$text"', '<Image name="text" value="$image"')
     job = start(tasks=0, form=form)
     for name in ("first.png", "second.png"):
         job.lead.post(

@@ -96,7 +96,7 @@ def test_suggestions_are_sure_contested_and_balance_the_classes(start):
             job.answer(
                 person, task, job.wrong(task) if (n, task) == (0, contested) else job.truth[task]
             )
-    job.make_gold({task: "cat" for task in job.tasks[:6:2]})
+    job.make_gold(dict.fromkeys(job.tasks[:6:2], "cat"))
     job.settle()
     suggested = job.rows("gold/suggestions/")
     assert [row["consensus"] for row in suggested[:3]] == ["dog"] * 3

@@ -14,7 +14,7 @@ from crowdqc_django.selectors import standing
 from crowdqc_django.services import people
 
 
-class AnnotatorSerializer(serializers.ModelSerializer):
+class AnnotatorSerializer(serializers.ModelSerializer[Any]):
     user = serializers.IntegerField(source="user_id")
     status = serializers.CharField()
 
@@ -77,7 +77,7 @@ class AnnotatorActionView(LeadView):
         return Response(AnnotatorSerializer(person).data)
 
 
-class ReplayedSerializer(serializers.Serializer):
+class ReplayedSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(source="person.user_id")
     email = serializers.CharField(source="person.email")
     after = serializers.IntegerField(help_text="How many gold answers it took.")

@@ -37,7 +37,7 @@ class Paging(PageNumberPagination):
     max_page_size = 10_000
 
 
-class Strict(serializers.Serializer):
+class Strict(serializers.Serializer[Any]):
     """Refuses fields that it does not know, so that a misspelt one is not silently lost."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -54,7 +54,7 @@ class Noted(Strict):
     note = serializers.CharField(default="", allow_blank=True, help_text="Why, for the history.")
 
 
-class SignedInView(GenericAPIView):
+class SignedInView(GenericAPIView[Any]):
     authentication_classes = [
         api_settings.DEFAULT_AUTHENTICATION_CLASSES[0],
         BrowserOrPersonalToken,
@@ -67,14 +67,14 @@ class SignedInView(GenericAPIView):
         return _handle
 
     def checked(
-        self, serializer: type[serializers.Serializer], data: Any = None, **options: Any
+        self, serializer: type[serializers.Serializer[Any]], data: Any = None, **options: Any
     ) -> Any:
         """The request's body, or other data, once it is valid."""
         reader = serializer(data=self.request.data if data is None else data, **options)
         reader.is_valid(raise_exception=True)
         return reader.validated_data
 
-    def page(self, rows: Any, serializer: type[serializers.Serializer]) -> Response:
+    def page(self, rows: Any, serializer: type[serializers.Serializer[Any]]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
 

@@ -18,7 +18,7 @@ from crowdqc_django.services.gold import NewGold
 from crowdqc_plugin.errors import CrowdqcError
 
 
-class GoldSerializer(serializers.ModelSerializer):
+class GoldSerializer(serializers.ModelSerializer[Any]):
     task = serializers.IntegerField(source="task.number")
     result = serializers.SerializerMethodField()
     also_accept = serializers.SerializerMethodField()

@@ -14,7 +14,7 @@ from crowdqc_django.services import decisions
 from crowdqc_plugin.assessment import STATUSES
 
 
-class LabelSerializer(serializers.ModelSerializer):
+class LabelSerializer(serializers.ModelSerializer[Any]):
     task = serializers.IntegerField(source="task.number")
     label = serializers.JSONField(source="value")  # type: ignore[assignment]
 
@@ -23,7 +23,7 @@ class LabelSerializer(serializers.ModelSerializer):
         fields = ("task", "question", "label", "confidence", "votes", "status", "details")
 
 
-class LabelFilter(serializers.Serializer):
+class LabelFilter(serializers.Serializer[Any]):
     task = id_field(required=False, source="task__host_id")
     question = serializers.CharField(required=False)
     status = serializers.ChoiceField(STATUSES, required=False)
@@ -39,7 +39,7 @@ class LabelsView(LeadView):
         return self.page(rows.order_by("task", "question"), LabelSerializer)
 
 
-class TaskSerializer(serializers.ModelSerializer):
+class TaskSerializer(serializers.ModelSerializer[Any]):
     task = serializers.IntegerField(source="number")
 
     class Meta:
@@ -47,8 +47,8 @@ class TaskSerializer(serializers.ModelSerializer):
         fields = ("task", "consensus", "confidence", "votes", "status", "skips", "attention")
 
 
-class TaskFilter(serializers.Serializer):
-    show = serializers.ChoiceField(overview.TASK_LISTS, default="all")
+class TaskFilter(serializers.Serializer[Any]):
+    show = serializers.ChoiceField(list(overview.TASK_LISTS), default="all")
 
 
 class TasksView(LeadView):

@@ -19,7 +19,7 @@ from crowdqc_plugin.trust.pausing import stated_risk
 _STATE = ("id", "spent", "reserved", "spent_money", "reserved_money", "pending", "published_at")
 
 
-class ProjectSerializer(Noted, serializers.ModelSerializer):
+class ProjectSerializer(Noted, serializers.ModelSerializer[Any]):
     leads = serializers.ListField(child=id_field(), source="lead_user_ids", required=False)
     note = serializers.CharField(write_only=True, required=False, allow_blank=True)
     pending = serializers.SerializerMethodField()
@@ -84,7 +84,7 @@ class MapClassView(LeadView):
         return Response(status=204)
 
 
-class EventSerializer(serializers.ModelSerializer):
+class EventSerializer(serializers.ModelSerializer[Any]):
     task = serializers.IntegerField(source="task_number")
     user = serializers.IntegerField(source="annotator.user_id", default=None)
 

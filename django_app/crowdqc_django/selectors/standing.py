@@ -27,7 +27,9 @@ def counted(checks: QuerySet[Check]) -> QuerySet[Check]:
 
 
 def bar_for(project: Project, person: Annotator | None = None) -> Bar:
-    peers = project.annotators.filter(pause="", gold_seen__gt=0).exclude(pk=person and person.pk)
+    peers = project.annotators.filter(pause="", gold_seen__gt=0).exclude(
+        pk=person.pk if person else 0
+    )
     tallies = [Tally(*row) for row in peers.values_list("gold_passed", "gold_seen")]
     return set_bar(tallies, gold_book(project).chance, project.rules)
 

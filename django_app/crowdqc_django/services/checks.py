@@ -70,7 +70,7 @@ def retally(
     annotators, gold = project.annotators.all(), project.gold.all()
     if people is not None:
         annotators = annotators.filter(pk__in=people)
-        theirs = Check.objects.filter(annotator__in=people).values("gold")
+        theirs = Check.objects.filter(annotator__in=people).values_list("gold", flat=True)
         gold = gold.filter(pk__in=theirs if only is None else only)
     own = standing.counted(Check.objects.filter(annotator=OuterRef("pk")))
     annotators.update(

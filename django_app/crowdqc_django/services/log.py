@@ -139,11 +139,10 @@ class _Update:
         source = self._source_of(annotation)
         user_id = annotation.author_id if source == Source.PERSON else None
         if (source, user_id) not in self.by_author:
-            person, _ = self.project.annotators.get_or_create(
-                source=source,
-                user_id=user_id,
-                defaults={"email": lambda: accounts.emails([user_id or 0]).get(user_id or 0, "")},
-            )
+            person = self.project.annotators.filter(source=source, user_id=user_id).first()
+            if person is None:
+                email = accounts.emails([user_id]).get(user_id, "") if user_id else ""
+                person = self.project.annotators.create(source=source, user_id=user_id, email=email)
             self.by_author[source, user_id] = self.people.setdefault(person.pk, person)
         return self.by_author[source, user_id]
 

@@ -10,10 +10,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from data_import.models import FileUpload
 from django.apps import apps
-from django.conf import settings
+from django.conf import settings as django_settings
 
 from crowdqc_django.host.gate.call import Call
+
+settings: Any = django_settings
+"""With Label Studio's own names, which the type checker does not know."""
 
 Anchor = Callable[[Call], set[int]]
 
@@ -125,7 +129,7 @@ def upload_path(call: Call) -> str:
 
 
 def upload(call: Call) -> set[int]:
-    uploads = apps.get_model("data_import.FileUpload").objects.filter(file=upload_path(call))
+    uploads = FileUpload.objects.filter(file=upload_path(call))
     return set(uploads.values_list("project_id", flat=True)) or {NOWHERE}
 
 

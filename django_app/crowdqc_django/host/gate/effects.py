@@ -61,6 +61,6 @@ def _on_task_of(model: Any, call: Call) -> After:
 
     def after(project: Project, response: Any) -> None:
         now = (getattr(response, "data", None) or {}).get("task")
-        sync_tasks(project, {*before, now} - {None})
+        sync_tasks(project, {task for task in (*before, now) if task})
 
     return after

@@ -33,7 +33,7 @@ def projects(call: Call) -> Any:
     for name in ("fields", "omit", "expand"):
         query.pop(name, None)
     if query.get("include"):
-        query["include"] += ",id"
+        query["include"] = f"{query['include']},id"
     if "title" not in query.get("ordering", ""):
         query.pop("ordering", None)
     vars(call.request)["GET"] = query

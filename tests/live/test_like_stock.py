@@ -46,6 +46,7 @@ def transcript(server, before=lambda lead, project: None):
         (lead, "GET", f"dm/actions/?project={project}", None),
         (member, "GET", f"projects/{project}/", None),
         (member, "GET", f"projects/{project}/export?exportType=JSON", None),
+        (member, "GET", f"users/?project={project}", None),
         (member, "GET", "tasks/999/", None),
         (member, "DELETE", "annotations/1/", None),
         (member, "DELETE", f"projects/{project}/", None),

@@ -24,7 +24,7 @@ ANNOTATORS_MAY = {
 }
 # Of crowdqc's own views: those for anyone, and those in which people reach only their own record.
 PUBLIC = ("no_tips", "serve_asset", "health")
-OWN = ("AppealView", "standing_page")
+OWN = ("AppealView", "standing_page", "StandingView")
 
 
 def patterns(resolver, prefix=""):

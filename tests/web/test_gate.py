@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from data_import.models import FileUpload
 from django.conf import settings
 from webhooks.models import Webhook
 
@@ -224,7 +225,7 @@ def test_the_lead_is_warned_of_a_webhook_from_before_control(start):
 def test_naming_a_file_in_an_output_under_review_does_not_open_it(start):
     job = start(tasks=0)
     job.lead.post(f"/api/projects/{job.id}/import", files={"f": ("answers.txt", b"A cat")})
-    url = job.lead.fetch("GET", f"/api/projects/{job.id}/file-uploads?all=true")[0]["file"]
+    url = f"/data/{FileUpload.objects.get().file.name}"
     job.lead.import_tasks(job.id, [{"data": {"text": "A cat", "review_output": url}}])
     person = job.hire()
     job.work(person, lambda _: "cat")

@@ -11,7 +11,7 @@ from crowdqc_django.host.accounts import User
 from crowdqc_django.models import Annotator, Project, Purpose
 from crowdqc_django.selectors import standing
 from crowdqc_django.services import checks
-from crowdqc_django.services.ledger import locked, record
+from crowdqc_django.services.ledger import locked, note_change, record
 from crowdqc_plugin.errors import CrowdqcError
 
 
@@ -91,6 +91,7 @@ def appeal(project_id: int, user: User, text: str) -> Annotator:
         person.appeal, person.appealed_at = text.strip(), timezone.now()
         person.save()
         record(project, user, "appealed", person.appeal, person)
+        note_change(project)  # Wakes the worker that sends alerts.
         return person
 
 

@@ -6,7 +6,8 @@ from django.shortcuts import redirect
 from django.urls import get_script_prefix
 from users.serializers import UserSerializer
 
-from crowdqc_django.host.gate import payloads
+from crowdqc_django.host import data
+from crowdqc_django.host.gate import anchors, payloads
 from crowdqc_django.host.gate.call import Call, Denied, Handler, reply
 
 
@@ -14,8 +15,8 @@ def as_stock(call: Call) -> Any:
     return call.proceed()
 
 
-def constant(data: Any) -> Handler:
-    return lambda call: reply(data)
+def constant(content: Any) -> Handler:
+    return lambda call: reply(content)
 
 
 def stream_page(call: Call) -> Any:
@@ -59,6 +60,10 @@ def only_themselves(call: Call) -> Any:
     """Users and memberships: a list holds just the caller, and any other id is refused."""
     named = call.kwargs.get("user_pk", call.kwargs.get("pk"))
     if named is None and call.request.method == "GET":
+        # The grid of a project that is open to them names its annotators from this list.
+        about = anchors.in_query("project")(call)
+        if about and not about & call.barred and all(map(data.project, about)):
+            return call.proceed()
         return reply([UserSerializer(call.user, context={"user": call.user}).data])
     moved = call.values("active_organization", call.body) not in (
         [],

@@ -30,6 +30,8 @@ PAGES = """
     quality/review/tasks/?status=agreed quality/review/tasks/?by={user}&resting=1
     quality/review/tasks/{task}/ quality/gold/ quality/gold/import/ quality/insights/
     quality/insights/?topic=work quality/thresholds/ quality/history/ quality/settings/
+    quality/gold/import/{file}/
+    quality/gold/import/{file}/?task_column=text&data_field=text&answer:pet=pet
     quality/gold/{gold}/repair/?how=retire quality/export/ quality/pay/ standing/
 """.split()  # noqa: SIM905
 
@@ -118,6 +120,8 @@ def report(size):
         names = fill(lead, project)
     client = Member("http://localhost", httpx.WSGITransport(get_wsgi_application()))
     client.sign_in(servers.LEAD, servers.PASSWORD)
+    rows = "task_id,text,pet\n" + "".join(f"{n + 1},Pet {n},cat\n" for n in range(GOLD, 2 * GOLD))
+    names["file"] = project.gold_files.create(name="gold.csv", content=rows.encode()).pk
     addresses = {page: f"/projects/{project.pk}/{page.format(**names)}" for page in PAGES}
     for address in addresses.values():
         client.get(address)

@@ -159,3 +159,31 @@ def test_no_answer_moves_an_annotators_standing(start):
         job.settle()
         assert (own.get("../standing/"), person.quality(job.id, "standing/")) == before
     assert job.person(person)["gold_seen"] > 0
+
+
+def test_a_lead_picks_or_types_an_answer_that_nobody_gave(start):
+    form = config("A or B", "[1]", "007").replace(
+        "</View>", '<Number name="legs" toName="text"/></View>'
+    )
+    job = start(tasks=3, form=form, mode="observe")
+    pages = Pages(job)
+    job.settle()
+    for task, name in zip(job.tasks, ("A or B", "[1]", "007"), strict=True):
+        typed = {"do": "decide", "option": "own", "own:pet": name}
+        assert "cq-error" in pages.post(f"review/tasks/{task}/", **typed, **{"own:legs": "some"})
+        assert "is decided" in pages.post(f"review/tasks/{task}/", **typed, **{"own:legs": "4"})
+        job.settle()
+        labels = {row["question"]: row["label"] for row in job.rows(f"labels/?task={task}")}
+        assert labels == {"pet": name, "legs": 4}
+
+
+def test_earlier_answers_pause_people_only_once_the_lead_confirms(start):
+    job = start(tasks=2, gold=24, mode="observe")
+    pages, people = Pages(job), job.hire(4)
+    pages.history(people, lambda p, t: job.wrong(t) if p is people[0] else job.truth[t])
+    (page,) = pages.settled("setup/")
+    assert people[0].email in page and "pause 1 person" in page
+    pages.post("setup/", do="control", price="0")
+    assert job.person(people[0])["status"] != "paused"
+    pages.post("setup/", do="confirm-history")
+    assert [job.person(p)["status"] == "paused" for p in people] == [True, False, False, False]

@@ -39,7 +39,7 @@ class GoldUpload(FileUpload):
     commit = serializers.BooleanField(default=False, help_text="Otherwise this is a preview.")
 
 
-class PreviewRowSerializer(serializers.Serializer):
+class PreviewRowSerializer(serializers.Serializer[Any]):
     row = serializers.IntegerField()
     key = serializers.CharField()
     status = serializers.CharField()
@@ -48,7 +48,7 @@ class PreviewRowSerializer(serializers.Serializer):
     answer = serializers.CharField()
 
 
-class GoldPreviewSerializer(serializers.Serializer):
+class GoldPreviewSerializer(serializers.Serializer[Any]):
     mapping = GoldMappingSerializer()
     warnings = serializers.ListField(child=serializers.CharField())
     counts = counts()
@@ -78,7 +78,7 @@ class GoldImportView(LeadView):
         )
 
 
-class WarningsSerializer(serializers.Serializer):
+class WarningsSerializer(serializers.Serializer[Any]):
     warnings = serializers.ListField(child=serializers.CharField())
 
 

@@ -18,7 +18,7 @@ from crowdqc_plugin.insights.thresholds import AIMS, Goal
 REPORTS = {"insights": studies.insights, "savings": studies.savings, "census": studies.census}
 
 
-class FindingsSerializer(serializers.Serializer):
+class FindingsSerializer(serializers.Serializer[Any]):
     result = serializers.JSONField(allow_null=True, help_text="Null until it is built: ask again.")
     error = serializers.CharField()
     built_at = serializers.DateTimeField(allow_null=True)
@@ -43,7 +43,7 @@ class PersonInsightsView(_FindingsView):
         return self.found(studies.person, user=profiles.person(self.project, user_id).user_id)
 
 
-class GoalQuery(serializers.Serializer):
+class GoalQuery(serializers.Serializer[Any]):
     question = serializers.CharField(trim_whitespace=False)
     yes = serializers.CharField(trim_whitespace=False, default=None)
     aim = serializers.ChoiceField(AIMS, default=Goal.aim)
@@ -60,7 +60,7 @@ class CalibrationView(_FindingsView):
         return self.found(studies.threshold, **goal)
 
 
-class ThresholdSerializer(serializers.ModelSerializer):
+class ThresholdSerializer(serializers.ModelSerializer[Any]):
     class Meta:
         model = Threshold
         fields = ("question", "yes", "score")
@@ -72,7 +72,7 @@ class NewThreshold(Noted):
     score = serializers.FloatField()
 
 
-class QuestionQuery(serializers.Serializer):
+class QuestionQuery(serializers.Serializer[Any]):
     question = serializers.CharField(trim_whitespace=False)
 
 

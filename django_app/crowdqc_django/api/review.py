@@ -14,7 +14,7 @@ from crowdqc_django.selectors import audit, cases, queues
 from crowdqc_django.services import sampling
 
 
-class QueueFilter(serializers.Serializer):
+class QueueFilter(serializers.Serializer[Any]):
     queue = serializers.ChoiceField([q for q in queues.QUEUES if q != "appeals"], default="stuck")
 
 
@@ -25,7 +25,7 @@ class QueueView(LeadView):
         return self.page(queue.rows(self.project), TaskSerializer)
 
 
-class OptionSerializer(serializers.Serializer):
+class OptionSerializer(serializers.Serializer[Any]):
     text = serializers.CharField()
     result = serializers.JSONField()
     role = serializers.CharField(help_text="gold, decided, consensus or empty.")
@@ -35,13 +35,13 @@ class OptionSerializer(serializers.Serializer):
         return [voter.user_id for voter in option.voters]
 
 
-class SetAsideSerializer(serializers.Serializer):
+class SetAsideSerializer(serializers.Serializer[Any]):
     user = serializers.IntegerField(source="annotator.user_id", allow_null=True)
     skipped = serializers.BooleanField()
     problems = serializers.JSONField(allow_null=True)
 
 
-class CaseSerializer(serializers.Serializer):
+class CaseSerializer(serializers.Serializer[Any]):
     options = OptionSerializer(many=True)
     set_aside = SetAsideSerializer(many=True)
 
@@ -52,7 +52,7 @@ class VotesView(LeadView):
         return Response(CaseSerializer(cases.case_of(self.project, task_id)).data)
 
 
-class AuditedSerializer(serializers.Serializer):
+class AuditedSerializer(serializers.Serializer[Any]):
     accuracy = serializers.FloatField()
     low = serializers.FloatField()
     high = serializers.FloatField()
@@ -60,7 +60,7 @@ class AuditedSerializer(serializers.Serializer):
     checked = serializers.IntegerField()
 
 
-class AuditSerializer(serializers.Serializer):
+class AuditSerializer(serializers.Serializer[Any]):
     measured = AuditedSerializer(allow_null=True)
     waiting = serializers.ListField(child=serializers.IntegerField())
 

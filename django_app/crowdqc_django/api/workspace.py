@@ -19,13 +19,13 @@ def counts() -> serializers.DictField:
     return serializers.DictField(child=serializers.IntegerField())
 
 
-class OfferSerializer(serializers.Serializer):
+class OfferSerializer(serializers.Serializer[Any]):
     labels = serializers.IntegerField()
     cost = serializers.DecimalField(max_digits=None, decimal_places=4)
     funded = serializers.BooleanField()
 
 
-class ProgressSerializer(serializers.Serializer):
+class ProgressSerializer(serializers.Serializer[Any]):
     statuses = counts()
     expected_accuracy = serializers.FloatField(allow_null=True)
     votes_a_task = serializers.FloatField(allow_null=True)
@@ -33,7 +33,7 @@ class ProgressSerializer(serializers.Serializer):
     second_opinions = OfferSerializer(allow_null=True)
 
 
-class AgendaSerializer(serializers.Serializer):
+class AgendaSerializer(serializers.Serializer[Any]):
     paused = AnnotatorSerializer(many=True)
     slipping = AnnotatorSerializer(many=True)
     stuck = counts()
@@ -46,13 +46,13 @@ class AgendaSerializer(serializers.Serializer):
     tasks_to_read = serializers.IntegerField()
 
 
-class LostClassSerializer(serializers.Serializer):
+class LostClassSerializer(serializers.Serializer[Any]):
     question = serializers.CharField()
     old = serializers.CharField()
     classes = serializers.ListField(child=serializers.CharField())
 
 
-class TodaySerializer(serializers.Serializer):
+class TodaySerializer(serializers.Serializer[Any]):
     progress = ProgressSerializer()
     agenda = AgendaSerializer()
     lost_classes = LostClassSerializer(many=True)
@@ -71,7 +71,7 @@ class Draw(Strict):
     size = serializers.IntegerField(min_value=1, max_value=sampling.MOST_DRAWN)
 
 
-class TaskCountSerializer(serializers.Serializer):
+class TaskCountSerializer(serializers.Serializer[Any]):
     tasks = serializers.IntegerField()
 
 
@@ -83,20 +83,20 @@ class LabelTwiceView(LeadView):
         return Response({"tasks": asked})
 
 
-class TrustPointSerializer(serializers.ModelSerializer):
+class TrustPointSerializer(serializers.ModelSerializer[Any]):
     class Meta:
         model = TrustPoint
         fields = ("at", "answers", "trust", "low", "high")
 
 
-class MissSerializer(serializers.Serializer):
+class MissSerializer(serializers.Serializer[Any]):
     task = serializers.IntegerField(source="check.gold.task.number")
     at = serializers.DateTimeField(source="check.at")
     given = serializers.CharField()
     truth = serializers.CharField()
 
 
-class RecordSerializer(serializers.Serializer):
+class RecordSerializer(serializers.Serializer[Any]):
     trust_history = TrustPointSerializer(many=True)
     missed_gold = MissSerializer(many=True)
     resting = serializers.IntegerField(help_text="Tasks with at most one other vote.")
@@ -125,7 +125,7 @@ class RelabelView(LeadView):
         return Response({"tasks": asked})
 
 
-class OwnStandingSerializer(serializers.Serializer):
+class OwnStandingSerializer(serializers.Serializer[Any]):
     paused = serializers.BooleanField()
     pause_reason = serializers.CharField()
     appeal = serializers.CharField()

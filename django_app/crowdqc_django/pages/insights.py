@@ -59,7 +59,7 @@ class GoalForm(forms.Form):
     def __init__(self, asked: dict[str, Any], questions: dict[str, list[str]]) -> None:
         defaults = {"question": next(iter(questions)), "aim": "accuracy", "miss_cost": 5}
         values = defaults | {"miss_rate": 5} | asked
-        classes = chosen(questions, values["question"])
+        classes = chosen(questions, str(values["question"]))
         super().__init__(values | ({} if values.get("yes") in classes else {"yes": ""}))
         fields: dict[str, Any] = self.fields
         fields["question"].choices = [(name, name) for name in questions]

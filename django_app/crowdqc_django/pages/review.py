@@ -107,10 +107,10 @@ def case_context(project: Project, case: Case) -> dict[str, Any]:
     """A tie has no answer picked beforehand, so that Enter cannot settle it unseen."""
     picked = None if case.task.status == "tie" and not case.decided else case.current
     marked = [option for option in case.options if items.has_regions(option.result)]
-    shown: dict[str, Sequence[Item]] = {o.key: o.result for o in marked[:_MOST_LAYERS]}
+    shown: dict[str, list[Item]] = {OWN: [], **{o.key: o.result for o in marked[:_MOST_LAYERS]}}
     layers = {
         key: items.parts_of(project.config, case.task.number, case.data, result)
-        for key, result in ({OWN: []} | shown).items()
+        for key, result in shown.items()
     }
     questions = project.form.questions
     typed = [

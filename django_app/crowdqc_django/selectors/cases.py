@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any
 
 from crowdqc_django.host import data
 from crowdqc_django.models import Annotator, Answer, Decision, Gold, Project, Task
 from crowdqc_django.selectors.gold_book import answer_key
+from crowdqc_plugin.answers import Label
 from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.gold_cells import accepted_labels
 from crowdqc_plugin.forms import Form, Labels
@@ -106,11 +106,18 @@ def typed_result(form: Form, cells: Mapping[str, Sequence[str]], task_data: Task
     for name, kind in form.questions.items():
         given = [cell for cell in cells.get(name, ()) if cell.strip()]
         if given:
-            cell: Any = given if kind.name == "multichoice" else given[0]
-            labels[name], *others = accepted_labels(kind, cell, task_data)
-            if others:
-                raise CrowdqcError(f"{name}: give one answer, not several.")
+            labels[name] = _label(kind, given, task_data)
     return form.write(labels, task_data)
+
+
+def _label(kind: Kind, given: Sequence[str], task_data: TaskData) -> Label | None:
+    """Picked classes are taken as they are, and typed text is read as a gold file's cell is."""
+    if kind.form_control.tag == "Choices":
+        return kind.read([kind.form_control.item({"choices": list(given)})], task_data)
+    label, *others = accepted_labels(kind, given[0], task_data)
+    if others:
+        raise CrowdqcError(f"{kind.form_control.name}: give one answer, not several.")
+    return label
 
 
 def _every_answer(form: Form, task_data: TaskData) -> list[Labels]:
@@ -121,4 +128,4 @@ def _every_answer(form: Form, task_data: TaskData) -> list[Labels]:
     choices = closed_choices(kind, task_data)
     if kind.name == "multichoice" or len(choices) > _MOST_CLASSES_LISTED:
         return []
-    return [{name: accepted_labels(kind, choice, task_data)[0]} for choice in choices]
+    return [{name: _label(kind, [choice], task_data)} for choice in choices]

@@ -1,5 +1,6 @@
 """Files that a lead uploads: gold, and a table about people."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 
@@ -27,7 +28,7 @@ _KEPT_FOR = timedelta(days=1)
 _MOST_ATTRIBUTES = 50
 
 
-def received(file: UploadedFile, **how_to_read: str | None) -> Upload:
+def received(file: "UploadedFile[bytes]", **how_to_read: str | None) -> Upload:
     name = file.name or "The file"
     limits.refuse_past(limits.UPLOAD_BYTES, file.size or 0, "bytes", name)
     return Upload(name, file.read(), **how_to_read)
@@ -64,8 +65,23 @@ def preview(project: Project, upload: Upload, mapping: GoldMapping, overwrite: b
         task: TaskGold(results, explanation)
         for task, results, explanation in rows.values_list("task__number", "results", "explanation")
     }
-    tasks = data.all_task_data(project.pk)
+    tasks = _tasks_to_match(project, upload, mapping)
     return gold_import.preview_upload(upload, mapping, project.form, tasks, known, overwrite)
+
+
+def _tasks_to_match(
+    project: Project, upload: Upload, mapping: GoldMapping
+) -> Iterator[ProjectTask]:
+    """Ids are looked up. Only matching on a data field has to read every task."""
+    if mapping.data_field:
+        yield from data.all_task_data(project.pk)
+        return
+    keys = {
+        row.key for row in gold_import.preview_upload(upload, mapping, project.form, (), {}).rows
+    }
+    ids = sorted({int(key) for key in keys if key.isdecimal() and len(key) < 10})
+    for some in batches(ids, 5000):
+        yield from ((pk, task.data) for pk, task in data.tasks(project.pk, some).items())
 
 
 def import_gold(project: Project, actor: User, upload: Upload, found: Preview) -> int:

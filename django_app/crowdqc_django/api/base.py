@@ -28,7 +28,7 @@ class BrowserOrPersonalToken(SessionAuthentication):
     def enforce_csrf(self, request: Request) -> None:
         if not getattr(request, "is_jwt", False):
             require_token(request._request)
-            super().enforce_csrf(request)
+            super().enforce_csrf(request._request)  # type: ignore[arg-type]
 
 
 class Paging(PageNumberPagination):

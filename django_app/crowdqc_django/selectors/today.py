@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.db.models import Avg, Count, Max, Q, Sum
 
 from crowdqc_django.models import Annotator, Attention, Gold, Mode, Project
-from crowdqc_django.selectors import overview
+from crowdqc_django.selectors import overview, secrecy
 from crowdqc_plugin.assessment import STATUSES
 
 _SAMPLE_FOR_EACH_PERSON = 20
@@ -96,6 +96,6 @@ def agenda(project: Project) -> Agenda:
         malformed=project.answers.filter(problems__isnull=False).count(),
         quarantined=states.get(Gold.State.QUARANTINED, 0),
         suspended=states.get(Gold.State.SUSPENDED, 0),
-        gold_warnings=overview.supply_warnings(project),
+        gold_warnings=overview.supply_warnings(project) + secrecy.outlet_warnings(project),
         tasks_to_read=overview.tasks_to_read(project),
     )

@@ -1,5 +1,6 @@
 """Running the web server and the embedded worker side by side."""
 
+import gc
 import os
 import signal
 import socket
@@ -43,6 +44,7 @@ def run_until_stopped(
 
     get_resolver().reverse_dict  # noqa: B018  Imports every view.
     connections.close_all()
+    gc.freeze()  # Or each full collection walks all of Label Studio, in the middle of a request.
     children = [_fork(lambda: _serve(application, listener, workers))]
     if conf.redis_url() is None:
         children.append(_fork(lambda: _work(listener)))

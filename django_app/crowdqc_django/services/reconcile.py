@@ -3,7 +3,7 @@
 import time
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from crowdqc_django import conf
@@ -65,8 +65,12 @@ def backfill(project_id: int, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     waiting = Project(pk=project_id).tasks.filter(unsynced=True).values_list("number", flat=True)
     while time.monotonic() < deadline and (numbers := list(waiting[:_SYNC_BATCH])):
+        started = time.monotonic()
         with locked(project_id) as project:
             sync_tasks(project, numbers)
+        if connection.vendor == "sqlite":
+            # Its waiting writers only poll, so they get a turn only if the lock is left free.
+            time.sleep((time.monotonic() - started) / 4)
 
 
 def forget(project_id: int) -> None:

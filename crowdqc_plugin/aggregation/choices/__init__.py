@@ -9,7 +9,7 @@ import numpy as np
 from crowdqc_plugin.aggregation.choices.auto import auto
 from crowdqc_plugin.aggregation.choices.ballots import Ballots, Estimate
 from crowdqc_plugin.aggregation.choices.confidence_reports import confidence_reports
-from crowdqc_plugin.aggregation.choices.consensus import consensus
+from crowdqc_plugin.aggregation.choices.consensus import consensus, uphold_lone_votes
 from crowdqc_plugin.aggregation.choices.dawid_skene import dawid_skene, one_coin, spammer_ranking
 from crowdqc_plugin.aggregation.choices.glad import glad
 from crowdqc_plugin.aggregation.choices.hyper import hyper_questions
@@ -50,4 +50,4 @@ def fit_choices(
         return consensus(ballots, Estimate(np.zeros(len(ballots.cells)), credit=np.zeros(0)))
     if method == "auto":
         return consensus(ballots, auto(ballots, start.state if start else None))
-    return consensus(ballots, _NAMED[method](ballots))
+    return consensus(ballots, uphold_lone_votes(ballots, _NAMED[method](ballots)))

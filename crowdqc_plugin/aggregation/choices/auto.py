@@ -48,6 +48,7 @@ class _Model:
     def __init__(self, ballots: Ballots) -> None:
         self.ballots = ballots
         self.skills = Skills(ballots)
+        self.skills.anchor()
         self.habits = Habits(ballots) if isinstance(ballots.cells, Grid) else None
         # Few votes cannot tell a person's bias from a class's rarity, so skill keeps half the say.
         self.skill_share = 1.5 / ballots.votes.clip(3, 15)

@@ -98,6 +98,11 @@ class Ballots:
         """The tasks that tell something about the people who answered them."""
         return self.votes + self.is_gold > 1
 
+    @cached_property
+    def records(self) -> Floats:
+        """How many of each person's answers are on `checked` tasks."""
+        return self.by_worker(self.checked[self.task].astype(float))
+
     def clamped(self, chances: Floats) -> Floats:
         """`chances` with each gold task certain to be one of its accepted labels."""
         if not len(self.accepted):

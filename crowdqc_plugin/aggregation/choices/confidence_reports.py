@@ -12,6 +12,7 @@ from crowdqc_plugin.aggregation.choices.dawid_skene import (
     class_scores,
     dawid_skene,
     fit_em,
+    lessons,
     smoothed_rates,
 )
 from crowdqc_plugin.aggregation.choices.matrices import Links
@@ -43,12 +44,11 @@ class Reports:
 
 
 def confidence_reports(ballots: Ballots) -> Estimate:
-    cells = ballots.cells
     if ballots.confidence is None or not np.isfinite(ballots.confidence).any():
         fit = dawid_skene(ballots)
         note = "No answer has a confidence, so this is plain Dawid-Skene."
         return replace(fit, warnings=[*fit.warnings, note])
-    if not isinstance(cells, Grid):
+    if not isinstance(ballots.cells, Grid):
         raise CrowdqcError(
             f"{ballots.width} classes are too many for confidence-reports. "
             "Use auto, which also weighs confidence."
@@ -56,7 +56,7 @@ def confidence_reports(ballots: Ballots) -> Estimate:
     reports = Reports(ballots, ballots.confidence)
 
     def score(chances: Floats) -> Floats:
-        truth = chances.reshape(cells.shape)
-        return (reports.score(*reports.learn(truth)) + class_scores(ballots, truth)).ravel()
+        truth = lessons(ballots, chances)
+        return (reports.score(*reports.learn(truth)) + class_scores(truth)).ravel()
 
     return fit_em(ballots, score)

@@ -1,6 +1,7 @@
 """From a method's chances for cells to the result that every kind gives."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from crowdqc_plugin.answers import Flags, Floats, Ints
 from crowdqc_plugin.results import Columns, Consensus
 
 UNCHECKED = "No task has two answers or gold, so nobody's accuracy can be measured."
+RECORD_FOR_EACH_CLASS = 5
 
 
 def consensus(ballots: Ballots, estimate: Estimate) -> Consensus:
@@ -25,7 +27,7 @@ def consensus(ballots: Ballots, estimate: Estimate) -> Consensus:
     earned = credit(ballots, estimate.chances) if estimate.credit is None else estimate.credit
     names = np.fromiter([*ballots.classes, None], object)
     return Consensus(
-        labels=names[np.where(voted, best, -1)].tolist(),
+        labels=names.take(np.where(voted, best, -1)).tolist(),
         confidence=np.where(voted, confidence, 0),
         tied=tied & voted & ~ballots.is_gold,
         credit=np.where((ballots.votes > 1)[ballots.task], earned, np.nan),
@@ -38,14 +40,31 @@ def consensus(ballots: Ballots, estimate: Estimate) -> Consensus:
     )
 
 
+def uphold_lone_votes(ballots: Ballots, estimate: Estimate) -> Estimate:
+    """A lone vote stands unless its author has a real record.
+
+    The published methods trust a record of any length, so one miss on gold would turn all of a
+    person's unchecked answers around.
+    """
+    if not (ballots.votes == 1).any():
+        return estimate
+    thin = ballots.records[ballots.worker] < RECORD_FOR_EACH_CLASS * ballots.width
+    rivals = ballots.cells.leaders(estimate.chances)
+    rivals[ballots.cells.of_answer] = False
+    upheld = (ballots.votes == 1) & (ballots.by_task(1.0 * thin) > 0)
+    upheld &= ballots.cells.reduce(np.add, 1.0 * rivals) > 0
+    halfway = (estimate.chances + ballots.vote_shares()) / 2
+    chances = np.where(upheld[ballots.cells.task], halfway, estimate.chances)
+    return replace(estimate, chances=chances)
+
+
 def _doubt_lone_votes(ballots: Ballots, chances: Floats) -> Floats:
     """Hold a lone vote to 90%, a limit that rises as its author's answers are checked."""
     lone = (ballots.votes == 1)[ballots.task]
     if not lone.any():
         return chances
-    checked = ballots.by_worker(ballots.checked[ballots.task].astype(float))
     limit = np.ones(ballots.tasks)
-    limit[ballots.task[lone]] = 1 - 1 / (10 + checked[ballots.worker[lone]])
+    limit[ballots.task[lone]] = 1 - 1 / (10 + ballots.records[ballots.worker[lone]])
     return ballots.held_to(chances, limit)
 
 

@@ -16,6 +16,8 @@ from crowdqc_plugin.answers import Floats
 
 TOLERANCE = 1e-3
 """The mean change in a task's chances below which a fit has settled."""
+FEWEST_FOR_PATTERN = 30
+"""It takes more answers than this to see which mistakes a crowd makes."""
 
 
 def fit_em(ballots: Ballots, score: Callable[[Floats], Floats]) -> Estimate:
@@ -30,28 +32,43 @@ def fit_em(ballots: Ballots, score: Callable[[Floats], Floats]) -> Estimate:
 
 
 def smoothed_rates(counts: Floats) -> Floats:
-    return rates(counts + (0.5 + 0.5 * np.eye(len(counts)))[:, :, None])
+    """Each row starts from a few answers, which fall as the crowd's do once that is known.
+
+    Spread evenly, they would blur a rare class most, and it would shrink with every round.
+    """
+    even, crowd = 0.5 + 0.5 * np.eye(len(counts)), counts.sum(axis=2)
+    known = 1 - FEWEST_FOR_PATTERN / max(FEWEST_FOR_PATTERN, crowd.sum())
+    start = even + known * (rates(crowd + 5 * even) * even[0].sum() - even)
+    return rates(counts + start[:, :, None])
 
 
-def class_scores(ballots: Ballots, truth: Floats) -> Floats:
+def lessons(ballots: Ballots, chances: Floats) -> Floats:
+    """Chances by truth and task, less the lone votes.
+
+    Nothing holds a lone vote's truth in place, so learning from it feeds the commonest class
+    until that class has every task.
+    """
+    return np.asarray(chances.reshape(ballots.width, -1) * ballots.checked)
+
+
+def class_scores(truth: Floats) -> Floats:
     """The log of how common each class is, as a column."""
-    return np.asarray(np.log(truth @ (ballots.votes + ballots.is_gold > 0) + 1)[:, None])
+    return np.asarray(np.log(truth.sum(axis=1, keepdims=True) + 1))
 
 
 def dawid_skene(ballots: Ballots) -> Estimate:
-    cells = ballots.cells
-    if not isinstance(cells, Grid):
+    if not isinstance(ballots.cells, Grid):
         return _many_classes(ballots)
     links = Links(ballots)
 
     def score(chances: Floats) -> Floats:
-        truth = chances.reshape(cells.shape)
+        truth = lessons(ballots, chances)
         scores = links.total(np.log(smoothed_rates(links.count(truth))))
-        scores += class_scores(ballots, truth)
+        scores += class_scores(truth)
         return scores.ravel()
 
     fit = fit_em(ballots, score)
-    counts = links.count(ballots.clamped(fit.chances).reshape(cells.shape))
+    counts = links.count(ballots.clamped(fit.chances).reshape(ballots.cells.shape))
     details = {
         "accuracy": counts.trace() / np.maximum(counts.sum(axis=(0, 1)), 1),
         "spammer_score": spammer_scores(smoothed_rates(counts)),

@@ -21,6 +21,8 @@ LASTING_PULL = 0.25
 MOST_GOLD_WEIGHT = 4.0
 MOST_SAY = 20.0
 """The most answers that one person counts for in each row of the crowd's matrix."""
+FULL_MATRIX = 40
+"""After this many answers, a person's leaning counts for half."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Habits:
         self.links = Links(ballots)
         self._shape = (ballots.width, ballots.tasks)
         self._teaches = _lesson_weights(ballots)
+        self._once = 1 / self._teaches.clip(1) if (self._teaches > 1).any() else None
 
     def read(self, chances: Floats, clear: Floats, skill_pull: float) -> Reading:
         """Learn from the chances so far, and score each task by what the other tasks taught."""
@@ -45,7 +48,10 @@ class Habits:
         on_clear = truth * clear
         counts, clear_counts = links.count(truth), links.count(on_clear)
         pull = CROWD_PULL + LASTING_PULL * counts.sum(axis=1, keepdims=True)
-        smoothed = counts + pull * _expected(counts, skill_pull / 3)
+        expected = _expected(counts, skill_pull / 3)
+        # Gold's extra weight would make luck look like a leaning.
+        plain = counts if self._once is None else links.count(truth * self._once)
+        smoothed = counts + pull * rates(expected * _leanings(plain, expected))
         confusion = rates(smoothed)
         sizes, clear_sizes = truth.sum(axis=1), on_clear.sum(axis=1)
         del on_clear
@@ -85,6 +91,20 @@ def _expected(counts: Floats, slips_assumed: float) -> Floats:
     expected = rates(crowd * (1 - same))[:, :, None] * wrong[:, None, :]
     expected[np.arange(width), np.arange(width)] = 1 - wrong
     return np.asarray(expected)
+
+
+def _leanings(counts: Floats, expected: Floats) -> Floats:
+    """How much more often than `expected` each person gives each answer.
+
+    A favourite answer shows long before a matrix fills, since it takes no truth to see it. It is
+    believed as far as the crowd's leanings exceed luck, and gives way as the matrix fills.
+    """
+    given, foreseen = counts.sum(axis=0), np.einsum("tlw,tw->lw", expected, counts.sum(axis=1))
+    answers, say = given.sum(axis=0), 1 / (foreseen + 4) ** 2
+    excess = (given - foreseen) ** 2 - foreseen * (1 - foreseen / (answers + 1e-9))
+    spread = (say * excess).sum() / ((say * foreseen**2).sum() + 3)
+    pull = 1 / np.clip(3 * spread, 1e-3, 2)
+    return np.asarray(((given + pull) / (foreseen + pull)) ** (1 / (1 + answers / FULL_MATRIX)))
 
 
 def _shifted(confusion: Floats, counts: Floats) -> Floats:

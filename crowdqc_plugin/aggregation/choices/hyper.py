@@ -16,6 +16,11 @@ from crowdqc_plugin.answers import Floats, Ints
 
 Method = Callable[[Ballots], Estimate]
 
+QUORUM = 2 / 3
+BASE_SAY = 3.0
+"""How many sets the base method counts for on a task that not everyone answered, since one or two
+sets that leave voters out tell less than all the votes do."""
+
 
 def hyper_questions(ballots: Ballots, base: Method, size: int = 5) -> Estimate:
     """Tasks that no set of `size` covers try smaller sets, and in the end `base` alone."""
@@ -26,15 +31,17 @@ def hyper_questions(ballots: Ballots, base: Method, size: int = 5) -> Estimate:
         rows, question = _whole_answers(ballots, sampler.subsets(left, joined))
         if len(rows):
             wins += _pooled(ballots, sampler, _wins(ballots, rows, question, base))
-    covered = cells.spread(cells.reduce(np.add, wins)) > 0
     alone = base(ballots)
-    return replace(alone, chances=np.where(covered, cells.shares(wins), alone.chances))
+    partial = ballots.votes < np.count_nonzero(ballots.by_worker())
+    say = cells.spread(np.where(partial | (cells.reduce(np.add, wins) == 0), BASE_SAY, 0))
+    return replace(alone, chances=cells.shares(wins + say * alone.chances))
 
 
 def _whole_answers(ballots: Ballots, subsets: Ints) -> tuple[Ints, Ints]:
     """For each person who answered all of a subset: their rows, and that subset's number.
 
-    A subset needs two such people.
+    A subset needs two such people, and most of the voters on each of its tasks. Otherwise the
+    few who answer everything, who are often the careless, would decide in place of the rest.
     """
     votes, size = ballots.votes, subsets.shape[1]
     slot, row = runs((votes.cumsum() - votes)[subsets].ravel(), votes[subsets].ravel())
@@ -43,7 +50,9 @@ def _whole_answers(ballots: Ballots, subsets: Ints) -> tuple[Ints, Ints]:
     keys, first, counts = np.unique(key[order], return_index=True, return_counts=True)
     whole = counts == size
     subset = keys[whole] // ballots.workers
-    shared = np.bincount(subset)[subset] > 1
+    shared = (
+        np.bincount(subset)[subset] > np.maximum(1, QUORUM * votes[subsets].max(axis=1))[subset]
+    )
     rows = row[order][first[whole][shared, None] + np.arange(size)]
     return rows, dense_codes(subset[shared])
 

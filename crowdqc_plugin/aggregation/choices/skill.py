@@ -7,7 +7,7 @@ import numpy as np
 from crowdqc_plugin.aggregation.choices.ballots import Ballots
 from crowdqc_plugin.answers import Floats
 
-CROWD_PULL = 6.0
+CROWD_PULL = 10.0
 """How many answers the crowd's accuracy counts for in each person's, where people differ."""
 MOST_PULL = 100.0
 """And where they are all alike."""
@@ -28,8 +28,17 @@ class Skills:
         self.ballots = ballots
         # A lone vote would only confirm whatever is already believed of its author.
         self._counts = ballots.checked[ballots.task]
-        self._checked = ballots.by_worker(self._counts.astype(float))
+        self._checked = ballots.records
         self._others = self._checked[ballots.worker] - self._counts
+        self._anchor: float | None = None
+
+    def anchor(self) -> None:
+        """From now on, hold the pull halfway to what a plain count of the votes suggests.
+
+        Over many rounds, unequal weights make records look unequal, which loosens the pull further.
+        """
+        right = self.ballots.right(self.ballots.vote_shares()) * self._counts
+        self._anchor = self._pull(right, self.ballots.by_worker(right))
 
     def fit(self, chances: Floats) -> Skill:
         ballots = self.ballots
@@ -37,6 +46,7 @@ class Skills:
         right *= self._counts
         passed = ballots.by_worker(right)
         pull = self._pull(right, passed)
+        pull = (pull * (self._anchor or pull)) ** 0.5
         seen = self._checked + pull
         # Until a few people are known, a crowd is taken to know a little over half its answers.
         expected = 0.55 + 0.45 / ballots.width

@@ -152,3 +152,30 @@ def test_large_jobs_take_a_faster_road_to_the_same_result(monkeypatch):
     assert fit_choices(answers, gold_of(truth, 10)).probabilities == pytest.approx(
         small.probabilities
     )
+
+
+@pytest.mark.parametrize("truths", ["aa", "ab"])
+def test_thousands_of_agreeing_votes_leave_no_doubt(truths):
+    found = fit_choices(from_sheets(*[truths] * 2900, *["cc"] * 100), {})
+    assert found.confidence.min() > 0.999
+
+
+def test_three_agreeing_votes_from_a_crowd_that_seldom_differs_are_sure():
+    answers, truth = simulated([0.94] * 10, overlap=3)
+    found = fit_choices(answers, {})
+    sure = found.confidence > 0.99
+    assert sure.mean() > 0.85
+    assert np.mean((np.array(found.labels) == truth)[sure]) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("people", "habit"),
+    [([0.45] * 100, None), ([0.45] * 100, [0, 1] * 50), ([0.3] * 60, [0, 1] * 30)],
+)
+def test_a_few_answers_each_from_equals_do_not_put_it_a_point_below_the_majority(people, habit):
+    crowd = {"tasks": 300, "overlap": 3, "habit": habit}
+    gains = []
+    for answers, truth in (simulated(people, seed=seed, **crowd) for seed in range(10)):
+        plain = fit_choices(answers, {}, method="majority")
+        gains.append(accuracy(fit_choices(answers, {}), truth) - accuracy(plain, truth))
+    assert np.mean(gains) > -0.01

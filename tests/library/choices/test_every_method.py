@@ -10,7 +10,7 @@ from crowdqc_plugin import aggregate
 from crowdqc_plugin.aggregation.choices import METHODS, fit_choices
 from crowdqc_plugin.answers import Column
 from crowdqc_plugin.errors import CrowdqcError
-from library.choices.crowds import accuracy, from_rows, from_sheets, simulated
+from library.choices.crowds import accuracy, from_rows, from_sheets, gold_of, simulated
 
 pytestmark = [pytest.mark.parametrize("method", METHODS), pytest.mark.filterwarnings("error")]
 
@@ -148,3 +148,13 @@ def test_thousands_of_classes_take_memory_in_step_with_the_answers(method):
 def test_a_misspelt_method_is_refused_with_the_right_names(method):
     with pytest.raises(CrowdqcError, match=f"Use one of .*{method}"):
         fit_choices(from_sheets("a"), {}, method="best")
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("gold_tasks", [0, 40])
+def test_lone_votes_do_not_collapse_into_the_commonest_class(method, classes, gold_tasks):
+    answers, truth = simulated([0.65] * 40, 800, 1, classes, common=1.2 / classes)
+    answers = replace(answers, confidence=np.random.default_rng(1).random(len(answers)))
+    found = sound_fit(answers, method, gold_of(truth, gold_tasks))
+    given = np.array(answers.label.cells())
+    assert accuracy(found, truth) > np.mean(given == truth) - 0.04

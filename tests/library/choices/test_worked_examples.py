@@ -133,3 +133,10 @@ def test_someone_who_always_gives_the_common_class_ranks_last_despite_high_accur
     assert details["spammer_rank"] == [1, 2, 3, 4, 5]
     assert details["spammer_score"][4] < 0.01
     assert details["accuracy"][4] > 0.8
+
+
+def test_two_who_give_one_answer_to_everything_do_not_decide_the_hyper_questions():
+    answers, truth = simulated([0.9] * 60, tasks=300, overlap=5)
+    rows = list(zip(answers.task, answers.worker, answers.label.cells(), strict=True))
+    answers = from_rows(rows + [(task, worker, 0) for task in range(300) for worker in (60, 61)])
+    assert accuracy(fit(answers, "hyper-mv"), truth) > 0.95, "the two alone would score a half"

@@ -56,8 +56,8 @@ def assess(
 
     credit = np.full(len(answers), np.nan)
     credit[~muted] = fit.credit
-    on_gold = is_gold[answers.task]
-    marked = np.flatnonzero(on_gold | (muted & (votes > 1)[answers.task]))
+    on_gold = is_gold.take(answers.task)
+    marked = np.flatnonzero(on_gold | (muted & (votes > 1).take(answers.task)))
     credit[marked] = _marks(kind, answers.take(marked), gold, labels)
     return Assessment(counted, fit, votes, status, _evidence(kind, answers, fit, credit, on_gold))
 
@@ -77,14 +77,15 @@ def _evidence(
     kind: Kind, answers: Answers, fit: Consensus, credit: Floats, on_gold: Flags
 ) -> Evidence:
     workers, compared = len(answers.workers), ~np.isnan(credit) & ~on_gold
+    tests, others = (
+        (answers.worker[rows].astype(np.intp), credit[rows]) for rows in (on_gold, compared)
+    )
     passed, seen, earned, count = (
-        np.bincount(answers.worker[rows], weights, workers).astype(float)
-        for rows in (on_gold, compared)
-        for weights in (credit[rows], None)
+        np.bincount(worker, weights, workers).astype(float)
+        for worker, marks in (tests, others)
+        for weights in (marks, None)
     )
     weighed = None
     if fit.classes and kind.tolerance_help is None:
-        weighed = weigh_agreement(
-            answers.worker[compared], credit[compared], len(fit.classes), workers
-        )
-    return Evidence(passed, seen, earned, count, weighed)
+        weighed = weigh_agreement(*others, len(fit.classes), workers)
+    return Evidence(passed, seen, earned, count, weighed, kind.trust_floor)

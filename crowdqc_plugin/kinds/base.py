@@ -35,11 +35,17 @@ class Kind(ABC):
     """The entry of `Consensus.tables` that `aggregate` gives in place of a row for each task."""
     tolerance_help: ClassVar[str | None] = None
     """What `tolerance` means, for the lead; None where only an exact match passes."""
+    trust_floor: ClassVar[float] = 0
+    """An accuracy below which nobody is trusted, however the rest of the crowd does."""
 
     def __post_init__(self) -> None:
         if self.method not in self.methods:
             raise CrowdqcError(
                 f"{self.name} has no method {self.method!r}. Use one of {', '.join(self.methods)}."
+            )
+        if self.tolerance is not None and not self.tolerance >= 0:
+            raise CrowdqcError(
+                f"The tolerance of {self.name} must be 0 or more, not {self.tolerance}."
             )
 
     @classmethod

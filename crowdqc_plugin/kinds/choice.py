@@ -19,6 +19,7 @@ class Choice(Kind):
 
     name = "choice"
     methods = tuple(METHODS)
+    trust_floor = 0.5
 
     @classmethod
     def accepts(cls, control: Control) -> bool:

@@ -28,6 +28,8 @@ class Evidence:
     compared: Floats
     weighed: Floats | None = None
     """From `weigh_agreement`, where it applies."""
+    floor: float = 0
+    """The kind's `trust_floor`."""
 
     @property
     def agreement(self) -> Floats:
@@ -41,6 +43,7 @@ class Evidence:
             self.credit + other.credit,
             self.compared + other.compared,
             self.agreement + other.agreement,
+            min(self.floor, other.floor),
         )
 
 
@@ -65,7 +68,7 @@ class Trust:
     high: Floats
     proven: Flags
     at_risk: Flags
-    """Clearly below the crowd."""
+    """Clearly below the crowd, or below the floor."""
 
 
 def estimate_trust(evidence: Evidence) -> Trust:
@@ -87,7 +90,8 @@ def estimate_trust(evidence: Evidence) -> Trust:
     low, high = (centre - spread).clip(0, mean), (centre + spread).clip(mean, 1)
     proven = evidence.gold_seen + compared >= FEWEST_TO_PROVE
     typical = np.median(mean[proven]) if proven.any() else 0
-    return Trust(mean, low, high, proven, proven & (high < typical - _CLEARLY_BELOW))
+    at_risk = proven & (high < max(typical - _CLEARLY_BELOW, evidence.floor))
+    return Trust(mean, low, high, proven, at_risk)
 
 
 def standing(proven: bool, at_risk: bool, paused: bool = False) -> str:

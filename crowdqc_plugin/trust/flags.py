@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from itertools import takewhile
 
-LOW_AGREEMENT = "Agrees with others much less often than the rest of the crowd."
+LOW_AGREEMENT = "Is right much less often than the rest of the crowd, or under half the time."
 TOO_FAST = "Answers much faster than the rest of the crowd."
 REPEATING = "Keeps giving the same answer."
 

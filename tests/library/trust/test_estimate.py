@@ -52,3 +52,10 @@ def test_thin_evidence_is_unproven_and_only_a_clear_gap_is_at_risk():
 
 def test_nobody_at_all_gives_empty_columns():
     assert estimate_trust(on_gold([], [])).mean.size == 0
+
+
+def test_nobody_who_is_surely_wrong_more_often_than_right_is_trusted_on_a_choice():
+    task, worker = np.divmod(np.arange(300), 3)
+    answers = Answers(range(100), range(3), task, worker, Column((task < 32) * 1, ["no", "yes"]))
+    evidence = assess(Choice(), answers, dict.fromkeys(range(100), ("yes",)), Rules()).evidence
+    assert estimate_trust(evidence + evidence).at_risk.all()

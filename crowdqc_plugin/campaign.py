@@ -24,6 +24,8 @@ from crowdqc_plugin.trust.estimate import estimate_trust
 
 WINDOW = 2000
 """Between full fits, a larger project is refitted on the tasks of this many recent answers."""
+_FEW = 400
+"""Fits come no more often than they would with this many answers, or with one for each task."""
 
 
 class Campaign:
@@ -31,7 +33,8 @@ class Campaign:
 
     `budget` counts answers, gold included; None is no cap. Give `classes` for a single choice,
     or any other `kind`. The model is refitted whenever the answers have grown by the share
-    `burst`. Other keywords are fields of `Rules`.
+    `burst`, and when someone would otherwise get no work, if more than `patience` requests have
+    come since the last fit. Other keywords are fields of `Rules`.
     """
 
     def __init__(
@@ -45,6 +48,7 @@ class Campaign:
         *,
         kind: Kind | None = None,
         burst: float = 0.05,
+        patience: int = 0,
         **rules: Any,
     ) -> None:
         listed, known = list(tasks), {} if gold is None else dict(gold)
@@ -62,12 +66,12 @@ class Campaign:
         self._queue.publish([(task, 0, 0) for task in self._gold])
         self._answers: list[dict[int, Label]] = [{} for _ in self._names]
         self._votes, self._held = [0] * len(self._names), [0] * len(self._names)
-        self._confidence = np.zeros(len(self._names))
+        self._confidence = [0.0] * len(self._names)
         self._unanswered = len(self._names) - len(self._gold)
         self._log: list[int] = []
         """The task of each change, oldest first."""
         self._touched: set[int] = set()
-        self._fitted = 0
+        self._fitted, self._requests, self._patience = 0, 0, patience
         self._report: tuple[int, Assessment] | None = None
 
     def next_task(self, worker: Hashable, among: Iterable[Hashable] | None = None) -> Any:
@@ -76,7 +80,7 @@ class Campaign:
         Asking again gives the same task, unless `among` now leaves it out.
         """
         member = self._roster.join(worker)
-        allowed = None if among is None else {self._codes[t] for t in among if t in self._codes}
+        allowed = None if among is None else self._codes_of(among)
         if member.holding is not None and allowed is not None and member.holding not in allowed:
             self.release(worker)
         if member.holding is None and not member.verdict.pause and self.left != 0:
@@ -148,6 +152,10 @@ class Campaign:
             raise CrowdqcError(f"Unknown task {task!r}.")
         return self._codes[task]
 
+    def _codes_of(self, tasks: Iterable[Hashable]) -> set[int]:
+        """Unknown tasks are left out."""
+        return set(map(self._codes.__getitem__, filter(self._codes.__contains__, tasks)))
+
     def _parse(self, label: Label) -> Label:
         if not self._classes and label is not None:
             return self._kind.parse(label)
@@ -183,11 +191,12 @@ class Campaign:
                     self._note(reopened)
 
     def _choose(self, member: Member, allowed: set[int] | None) -> int | None:
-        if len(self._log) - self._fitted > self._burst * self._fitted:
+        self._requests += 1
+        first_burst = min(len(self._names), _FEW)
+        if len(self._log) - self._fitted > self._burst * max(self._fitted, first_burst):
             self._refit(range(len(self._names)))
         shortlist = self._queue.shortlist(member.code, member.had, allowed)
-        waiting = self._touched if allowed is None else allowed & self._touched
-        if not shortlist and any(t not in member.had and t not in self._gold for t in waiting):
+        if not shortlist and self._requests > self._patience and self._awaits_fit(member, allowed):
             self._refit(self._recent_tasks())
             shortlist = self._queue.shortlist(member.code, member.had, allowed)
         if not shortlist:
@@ -207,6 +216,11 @@ class Campaign:
         ]
         index = pick_task(person, candidates, market, self.rules, self._draw)
         return None if index is None else shortlist[index]
+
+    def _awaits_fit(self, member: Member, allowed: set[int] | None) -> bool:
+        """Whether a new plan could reopen a task for this person."""
+        waiting = self._touched if allowed is None else allowed & self._touched
+        return any(task not in member.had and task not in self._gold for task in waiting)
 
     def _recent_tasks(self) -> Sequence[int]:
         if len(self._names) + len(self._log) <= 2 * WINDOW:
@@ -243,6 +257,7 @@ class Campaign:
                 self._confidence[task] = confidence
         self._queue.publish(changes)
         self._touched.clear()
+        self._requests = 0
         if whole:
             self._fitted = len(self._log)
             self._roster.rate(trust)

@@ -1,10 +1,14 @@
 """The published plan as an in-memory index, for a `Campaign`."""
 
 from bisect import bisect_left, insort
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Set
 from heapq import nlargest
+from itertools import filterfalse, islice
 
 from crowdqc_plugin.budget.stream import SHORTLIST
+
+_SCAN = 30
+"""Passing over this many queued tasks takes about as long as ranking one."""
 
 
 class WorkQueue:
@@ -47,10 +51,11 @@ class WorkQueue:
             insort(self._open, task, key=self._place)
             self._passed.clear()
 
-    def shortlist(
-        self, person: Hashable, had: Container[int], among: Iterable[int] | None
-    ) -> list[int]:
+    def shortlist(self, person: Hashable, had: Container[int], among: Set[int] | None) -> list[int]:
         """The best open tasks that this person has not had, best first."""
+        if among is not None and len(self._open) <= _SCAN * len(among):
+            listed = filter(among.__contains__, reversed(self._open))
+            return list(islice(filterfalse(had.__contains__, listed), SHORTLIST))
         if among is not None:
             allowed = [task for task in among if self._room[task] > 0 and task not in had]
             return nlargest(SHORTLIST, allowed, key=self._place)

@@ -28,8 +28,11 @@ _ROOMY_ANSWERS = 120
 _USUAL_LABELS = 3
 """What a task tends to need after its first answer. Twice as much is a roomy budget."""
 _ALARMING = 0.8
-_LOWEST, _BEST = 0.1, 0.7
-_TRIAL_SHARE, _LEAST_SHARE = 0.3, 0.05
+_LOWEST, _LOW, _BEST = 0.1, 0.3, 0.7
+_TRIAL_SHARE, _LEAST_SHARE = 0.3, 0.03
+_WEAK, _WEAK_SHARE = 0.75, 0.25
+_CROWD = 10
+"""A smaller team has no lowest tenth."""
 
 GoldId = TypeVar("GoldId")
 
@@ -114,7 +117,7 @@ def _doubt(person: Person) -> float:
 def wants_gold(person: Person, market: Market, rules: Rules, draw: Random) -> bool:
     """A draw at the gold rate, so that nobody can count their way to the next gold task."""
     rate = gold_rate(person, market)
-    if rules.selective:
+    if rules.selective and person.proven:
         rate *= _share_of_work(person, market)
     overdue = rate * person.since_gold >= 3
     return draw.random() < (max(rate, 0.5) if overdue else rate)
@@ -134,6 +137,8 @@ def pick_task(
         return None
     if rules.policy != "auto":
         return 0
+    if _adds_little(person, market) and not rules.selective and draw.random() >= _WEAK_SHARE:
+        return None
     if market.left is not None and market.left <= market.unanswered:
         # What is left of the budget is kept for first answers.
         fresh = next((i for i, task in enumerate(shortlist) if task.votes == 0), None)
@@ -143,6 +148,13 @@ def pick_task(
         return 0
     values = [task.priority * _reach(trust, task.confidence) for task in shortlist]
     return values.index(max(values))
+
+
+def _adds_little(person: Person, market: Market) -> bool:
+    """Whether a tight budget is better spent on nearly anyone else."""
+    if person.rank is None or person.trust is None or person.alone or market.people < _CROWD:
+        return False
+    return person.rank < _LOWEST and person.trust < _WEAK and _room(person, market)[1] < 1
 
 
 def _reach(trust: float, confidence: float) -> float:
@@ -161,4 +173,4 @@ def _share_of_work(person: Person, market: Market) -> float:
     # The best of a small team ranks above all the others, which may be less than this share.
     if person.rank >= min(_BEST, 1 - 1.5 / market.people):
         return 1
-    return _LEAST_SHARE if person.proven else _TRIAL_SHARE
+    return _LEAST_SHARE if person.proven or person.rank < _LOW else _TRIAL_SHARE

@@ -41,7 +41,10 @@ def run(
         int | None,
         typer.Option(min=0, help="Known tasks to use as gold. Default: a tenth, 100 at most."),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, max=100, help="Replays to average.")] = 3,
+    seeds: Annotated[
+        int | None,
+        typer.Option(min=1, max=100, help="Replays to average. Default: up to 3."),
+    ] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE.svg", help="Draw accuracy against cost.")
     ] = None,
@@ -93,7 +96,8 @@ def _in_words(found: Comparison) -> str:
             f"{found.tasks:,} {'sampled ' * found.sampled}tasks scored, and {found.gold} more used "
             f"as gold. Replays averaged: {found.seeds}.",
             _aligned([["", "Labels a task", "Accuracy"], *headline]),
-            "Policies: accuracy for each budget, and the labels a task really bought",
+            "Policies: accuracy for each budget, and the labels a task really bought"
+            + f" (replays averaged: {found.policy_seeds})" * (found.policy_seeds < found.seeds),
             _curves("Budget", found.policies, lambda p: f"{p.accuracy:.1%} ({p.cost:.1f})"),
             "Methods: accuracy at a fixed overlap, with no gold",
             _curves("Overlap", found.methods, lambda p: f"{p.accuracy:.1%}"),

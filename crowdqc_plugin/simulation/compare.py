@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import ceil
 from statistics import mean
 
 import numpy as np
@@ -21,6 +22,9 @@ from crowdqc_plugin.simulation.replay import (
 MOST_ANSWERS = 20_000
 """Larger files are compared on a random sample of their tasks."""
 MOST_GOLD = 100
+SEEDS = 3
+ENOUGH_ANSWERS = 6000
+"""By default, a policy's replays stop once they have had this many answers to choose from."""
 BUDGETS = (1, 2, 3, 5, 9)
 STRATEGIES = {
     "auto": Rules(),
@@ -45,6 +49,8 @@ class Comparison:
     gold: int
     sampled: bool
     seeds: int
+    policy_seeds: int
+    """How many of them each policy got at the budgets that are not in the headline."""
     baseline_name: str
     baseline: Point
     crowdqc: Point
@@ -60,21 +66,16 @@ def compare(
     budget: float = 3,
     overlap: int = 5,
     gold: int | None = None,
-    seeds: int = 3,
+    seeds: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Comparison:
     """Each figure is a mean over `seeds` draws of the gold and of the order that people come in.
 
     `gold` tasks are set aside from `truth`, by default a tenth.
     """
-    answers, truth, sampled = _scorable(kind, answers, truth)
-    gold = min(MOST_GOLD, len(truth) // 10) if gold is None else gold
-    if gold >= len(truth):
-        raise CrowdqcError(
-            f"{gold} gold tasks leave none of the {len(truth)} known tasks to score."
-        )
-    kind = kind.calibrated(answers.label.values)
-    trials = [_Trial.drawn(kind, answers, truth, gold, seed) for seed in range(seeds)]
+    trials, sampled = draw_trials(kind, answers, truth, gold, seeds or SEEDS)
+    answers = trials[0].answers
+    few = trials[: seeds or ceil(ENOUGH_ANSWERS / len(answers))]
     budgets = sorted({budget, *(n for n in BUDGETS if n <= answers.votes().mean())})
     plain = "majority" if "majority" in kind.methods else "auto"
     baseline_name = "majority vote" if plain == "majority" else "fixed overlap"
@@ -87,8 +88,9 @@ def compare(
         last = tables[table].get(name, [])[-1:]
         if table == "policy" and n != budget and last and last[0].cost < 0.95 * last[0].budget:
             continue  # It left a smaller budget unspent.
+        used = trials if table == "method" or (name, n) == ("auto", budget) else few
         try:
-            runs = [t.policy(name, n) if table == "policy" else t.method(name, n) for t in trials]
+            runs = [t.policy(name, n) if table == "policy" else t.method(name, n) for t in used]
         except CrowdqcError:
             # A named method may need what these answers lack, such as reported confidence.
             if table == "policy" or name == plain:
@@ -96,16 +98,31 @@ def compare(
             continue
         tables[table].setdefault(name, []).append(Point(n, *map(mean, zip(*runs, strict=True))))
     return Comparison(
-        tasks=len(truth) - gold,
-        gold=gold,
+        tasks=len(trials[0].scored),
+        gold=len(trials[0].gold),
         sampled=sampled,
-        seeds=seeds,
+        seeds=len(trials),
+        policy_seeds=len(few),
         baseline_name=baseline_name,
         baseline=tables["method"][plain][overlaps.index(overlap)],
         crowdqc=next(point for point in tables["policy"]["auto"] if point.budget == budget),
         policies=tables["policy"] | {baseline_name: tables["method"][plain]},
         methods=tables["method"],
     )
+
+
+def draw_trials(
+    kind: Kind, answers: Answers, truth: Gold, gold: int | None, seeds: int
+) -> tuple[list["Trial"], bool]:
+    """A split into gold and scored tasks for each seed, and whether the tasks are only a sample."""
+    answers, truth, sampled = _scorable(kind, answers, truth)
+    gold = min(MOST_GOLD, len(truth) // 10) if gold is None else gold
+    if gold >= len(truth):
+        raise CrowdqcError(
+            f"{gold} gold tasks leave none of the {len(truth)} known tasks to score."
+        )
+    kind = kind.calibrated(answers.label.values)
+    return [Trial.drawn(kind, answers, truth, gold, seed) for seed in range(seeds)], sampled
 
 
 def _scorable(kind: Kind, answers: Answers, truth: Gold) -> tuple[Answers, Gold, bool]:
@@ -120,7 +137,7 @@ def _scorable(kind: Kind, answers: Answers, truth: Gold) -> tuple[Answers, Gold,
 
 
 @dataclass(frozen=True)
-class _Trial:
+class Trial:
     kind: Kind
     answers: Answers
     gold: Gold
@@ -128,7 +145,7 @@ class _Trial:
     seed: int
 
     @classmethod
-    def drawn(cls, kind: Kind, answers: Answers, truth: Gold, gold: int, seed: int) -> "_Trial":
+    def drawn(cls, kind: Kind, answers: Answers, truth: Gold, gold: int, seed: int) -> "Trial":
         order = np.random.default_rng(seed).permutation(len(truth)).tolist()
         known, scored = (
             {task: truth[task] for task in part} for part in (order[:gold], order[gold:])
@@ -140,10 +157,15 @@ class _Trial:
         outcome = replay(self.kind, self.answers, self.gold, STRATEGIES[name], budget, self.seed)
         return outcome.spent / len(self.scored), share_right(self.kind, outcome.labels, self.scored)
 
-    def method(self, name: str, overlap: float) -> tuple[float, float]:
+    def at_overlap(self, overlap: float, draw: int = 0) -> Answers:
+        """So many random answers to each scored task."""
         task = self.answers.task
-        shuffled = np.lexsort((np.random.default_rng([self.seed, 1]).random(len(task)), task))
+        luck = np.random.default_rng([self.seed, 1 + draw]).random(len(task))
+        shuffled = np.lexsort((luck, task))
         early = np.arange(len(task)) - np.searchsorted(task, task) < overlap
-        bought = self.answers.take(np.sort(shuffled[early & ~np.isin(task, list(self.gold))]))
+        return self.answers.take(np.sort(shuffled[early & ~np.isin(task, list(self.gold))]))
+
+    def method(self, name: str, overlap: float) -> tuple[float, float]:
+        bought = self.at_overlap(overlap)
         labels = dict(enumerate(replace(self.kind, method=name).aggregate(bought, {}).labels))
         return len(bought) / len(self.scored), share_right(self.kind, labels, self.scored)

@@ -49,6 +49,7 @@ def replay(
         seed=seed,
         kind=kind,
         burst=burst,
+        patience=round(burst**2 * len(visits) / 4),
         **{field.name: getattr(rules, field.name) for field in fields(rules)},
     )
     last = 0

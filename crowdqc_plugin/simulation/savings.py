@@ -19,6 +19,8 @@ from crowdqc_plugin.simulation.replay import (
 )
 
 SAMPLED_ANSWERS = 3000
+SAMPLED_FREE_ANSWERS = 1000
+"""For kinds that match within a tolerance, such as text, whose fits are many times slower."""
 FEWEST_TASKS = 10
 _BUDGETS = (1.5, 2, 3, 5)
 _BURST = 0.3
@@ -61,7 +63,8 @@ def estimate_savings(kind: Kind, answers: Answers, gold: Gold, rules: Rules) -> 
     if (votes > 1).sum() < FEWEST_TASKS or not is_replayable(kind, answers):
         return None
     tasks, kind = np.flatnonzero(votes), kind.calibrated(answers.label.values)
-    chosen = sample_tasks(answers, tasks, SAMPLED_ANSWERS)
+    most = SAMPLED_ANSWERS if kind.tolerance_help is None else SAMPLED_FREE_ANSWERS
+    chosen = sample_tasks(answers, tasks, most)
     scale = len(tasks) / len(chosen)
     tests = np.array(sorted(gold), np.intp)
     tests = sample_tasks(answers, tests, round(int(answers.votes()[tests].sum()) / scale))

@@ -300,3 +300,11 @@ def test_the_rows_fitted_grow_in_step_with_the_project(monkeypatch):
     campaign = Campaign(range(3000), CLASSES, budget=7000, burst=0.2)
     work(campaign, crowd(*[0.85] * 6))
     assert sum(fitted) < 8 * campaign.spent
+
+
+@pytest.mark.parametrize(("budget", "held_back"), [(1500, True), (None, False)])
+def test_only_a_tight_budget_gives_a_crowds_weakest_less_work(budget, held_back):
+    campaign = Campaign(range(500), CLASSES, budget=budget, burst=0.1)
+    done = work(campaign, crowd(*[0.85] * 11, 0.5))
+    assert len(done[11]) > 0.2 * len(done[0])
+    assert (len(done[11]) < 0.75 * len(done[0])) == held_back

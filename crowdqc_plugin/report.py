@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
@@ -96,13 +97,16 @@ def _labels(kind: Kind, found: Assessment) -> Columns:
     fit = found.consensus
     if kind.output:
         return fit.tables[kind.output]
-    confidence = zip(fit.labels, fit.confidence.astype(float).round(6).tolist(), strict=True)
+    confidence = fit.confidence.astype(float).round(6).tolist()
+    for task in np.flatnonzero(fit.confidence == 0).tolist():
+        if fit.labels[task] is None:
+            confidence[task] = None
     return {
         "task": found.answers.tasks,
         "label": fit.labels,
-        "confidence": [None if label is None else value for label, value in confidence],
+        "confidence": confidence,
         "votes": found.votes.tolist(),
-        "status": Column(found.status, STATUSES).cells(),
+        "status": np.array(STATUSES, object).take(found.status).tolist(),
         **fit.task_details,
     }
 
@@ -160,11 +164,15 @@ def _gold_sheet(gold: Any, kind: Kind) -> Sheet | None:
 def _frame(columns: Columns) -> "DataFrame":
     import pandas  # Slow to import, and the command line never needs it.
 
-    # Left to itself, pandas makes the class 1 into 1.0, or None into NaN, beside a missing label.
-    gaps = {n for n in ("task", "label") if any(cell is None for cell in columns.get(n, ()))}
-    return pandas.DataFrame(
-        {
-            n: pandas.Series(cells, dtype=object if n in gaps else None)
-            for n, cells in columns.items()
-        }
-    )
+    def series(name: str, cells: Sequence[Any]) -> "pandas.Series[Any]":
+        types = set(map(type, cells))
+        if types in ({int}, {float}):  # Several times faster than letting pandas find out.
+            with suppress(OverflowError):
+                return pandas.Series(np.fromiter(cells, types.pop(), len(cells)), copy=False)
+        if types == {str}:
+            return pandas.Series(np.fromiter(cells, object, len(cells)), copy=False)
+        # Left to itself, pandas makes the class 1 into 1.0, or None into NaN, beside a gap.
+        gap = name in ("task", "label") and type(None) in types
+        return pandas.Series(cells, dtype=object if gap else None)
+
+    return pandas.DataFrame({n: series(n, cells) for n, cells in columns.items()}, copy=False)

@@ -124,7 +124,7 @@ def _rounded_id(ids: Sequence[Any]) -> int | None:
 
 
 def _coded(column: Column, codes: Ints) -> Ints:
-    return np.append(codes, np.int32(-1))[column.codes]
+    return np.append(codes, np.int32(-1)).take(column.codes)
 
 
 def _shares(confidence: Floats | None) -> Floats | None:

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import typer
 
@@ -19,6 +20,7 @@ from crowdqc_plugin.cli.common import (
     reading_summary,
     with_reader_options,
 )
+from crowdqc_plugin.errors import CrowdqcError
 from crowdqc_plugin.formats.sources import Dataset, ReadOptions
 from crowdqc_plugin.formats.writing import replacing, style_of, write_stream
 from crowdqc_plugin.report import Report, report_on_all
@@ -39,6 +41,10 @@ def run(
     annotators: Annotated[
         Path | None, typer.Option(help="Each annotator's trust, as .csv or .jsonl.")
     ] = None,
+    tables: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A folder for the method's other tables, as CSV."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn a file of answers into consensus labels and annotator trust.
@@ -46,16 +52,23 @@ def run(
     Example: crowdqc aggregate answers.csv --gold gold.csv --output labels.csv
     """
     styles = {path: style_of(path) for path in (output, annotators) if path}
-    check_outputs([output, annotators], [answers, options.gold, options.config])
+    inputs = [answers, options.gold, options.config]
+    check_outputs([output, annotators], inputs)
+    if tables and not (tables if tables.exists() else tables.parent).is_dir():
+        raise CrowdqcError(
+            f"Cannot write tables to {tables}: it is a file, or its parent is missing."
+        )
     dataset = load(answers, options)
     with progress("Fitting"):
         report = report_on_all(dataset.questions)
     tell(report.warnings)
-    tables = {output: report.label_columns, annotators: report.annotator_columns}
-    with progress("Writing"), ExitStack() as drafts:  # No file is replaced until both are written.
-        for path, style in styles.items():
+    extra = _table_files(tables, report) if tables else {}
+    check_outputs(extra, [*inputs, output, annotators])
+    files = {output: report.label_columns, annotators: report.annotator_columns} | extra
+    with progress("Writing"), ExitStack() as drafts:  # No file is replaced until all are written.
+        for path, style in (styles | {path: style_of(path) for path in extra}).items():
             stream = drafts.enter_context(replacing(path))
-            write_stream(stream, tables[path], style)
+            write_stream(stream, files[path], style)
             stream.flush()
     summary = _summary(dataset, report)
     if as_json:
@@ -66,6 +79,20 @@ def run(
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         write_stream(sys.stdout, report.label_columns, "csv")
     tell([_in_words(summary)])
+
+
+def _table_files(folder: Path, report: Report) -> dict[Path, Columns]:
+    """A file for each table in `folder`, which is made if need be."""
+    if not report.tables:
+        tell([f"This kind of answer has no other tables, so nothing is written to {folder}."])
+        return {}
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise CrowdqcError(f"Cannot make {folder}: {error.strerror}.") from error
+    # A table's name may hold a question's, which is the user's text and no path.
+    names = (quote(name.replace(": ", "."), safe="") for name in report.tables)
+    return dict(zip((folder / f"{n}.csv" for n in names), report.tables.values(), strict=True))
 
 
 def _summary(dataset: Dataset, report: Report) -> dict[str, Any]:

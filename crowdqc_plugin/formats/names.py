@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from os.path import commonprefix
 from typing import Any
@@ -79,10 +80,11 @@ def register(
 ) -> tuple[list[Any], list[Ints]]:
     """All names in natural order, and the codes of each list's values. `main` decides spelling."""
     lists = (*main, *others)
-    if set(map(type, chain(*lists))) == {int} and max(map(abs, chain(*lists))) < 2**63:
-        numbers, ranks = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)
-        ends = np.cumsum(list(map(len, lists)))
-        return numbers.tolist(), list(np.split(ranks.astype(np.int32), ends[:-1]))
+    if set(map(type, chain(*lists))) == {int}:
+        with suppress(OverflowError):
+            numbers, ranks = np.unique(np.fromiter(chain(*lists), np.int64), return_inverse=True)
+            ends = np.cumsum(list(map(len, lists)))
+            return numbers.tolist(), list(np.split(ranks.astype(np.int32), ends[:-1]))
     shared = all(values is main[0] for values in main)
     first = main[0] if shared else list(chain(*main))
     shown = spellings(first)

@@ -105,3 +105,24 @@ def test_a_piped_file_is_read_without_loading_the_slow_libraries():
     assert done.stdout.splitlines()[1].startswith("1,x,")
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in loaded and loaded.isdisjoint({"django", "pandas", "pyarrow", "scipy.stats"})
+
+
+def test_tables_go_to_a_new_folder_and_never_over_an_input(crowdqc):
+    duels = "worker,left,right,label\na,x,y,x\nb,x,y,x\na,y,z,y\n"
+    Path("items.csv").write_text(duels)
+    code, out, _ = crowdqc("aggregate", "items.csv", "--kind", "pairwise", "--tables", "more")
+    assert (code, Path("more/items.csv").read_text()) == (0, out)
+    assert crowdqc("aggregate", "items.csv", "--kind", "pairwise", "--tables", ".")[0] == 2
+    assert Path("items.csv").read_text() == duels
+
+
+def test_asking_for_tables_says_when_there_are_none_or_no_folder(crowdqc):
+    code, _, err = crowdqc("aggregate", "a.csv", "--tables", "more")
+    assert (code, "no other tables" in err, Path("more").exists()) == (0, True, False)
+    assert crowdqc("aggregate", "a.csv", "--tables", "a.csv")[0] == 2
+
+
+@pytest.mark.parametrize("tolerance", ["-1", "nan"])
+def test_a_negative_or_undefined_tolerance_is_refused(crowdqc, tolerance):
+    code, _, err = crowdqc("aggregate", "a.csv", "--kind", "text", "--tolerance", tolerance)
+    assert (code, "must be 0 or more" in err) == (2, True)

@@ -75,7 +75,8 @@ class Chaos:
         with Celery(
             broker=self.cluster.settings["CROWDQC_REDIS_URL"], fixups=[], set_as_current=False
         ) as sender:
-            tickets = "SELECT id, ticket::text FROM crowdqc_lane WHERE project_id = %s AND ticket IS NOT NULL"
+            tickets = "SELECT id, ticket::text FROM crowdqc_lane"
+            tickets += " WHERE project_id = %s AND ticket IS NOT NULL"
             for message in 5 * servers.wait_until(
                 lambda: self.query(tickets, self.job.id), what="a message"
             ):

@@ -40,6 +40,7 @@ _NAMED = {
     "import_pk": "projects.ProjectImport",
     "reimport_pk": "projects.ProjectReimport",
 }
+_PLAIN_EXPORTS = ("JSON", "JSON_MIN", "CSV", "TSV", "CONLL2003")
 _VIA_TASK = ("tasks.AnnotationDraft", "tasks.Annotation", "tasks.Prediction")
 
 
@@ -106,14 +107,26 @@ def collection(
     return anchor
 
 
+def connection(anchor: Anchor) -> Anchor:
+    """A storage or an ML backend. Pointing one somewhere reaches past its own project.
+
+    A storage can read another project's exports with the server's credentials, and Label Studio
+    sends an ML backend the token of whoever created the project.
+    """
+    return lambda call: anchor(call) if call.request.method in ("GET", "HEAD", "DELETE") else set()
+
+
 def storage(call: Call) -> set[int]:
     serializer = getattr(call.view.cls, "serializer_class", None)
     serializer = call.view.initkwargs.get("serializer_class", serializer)
-    model = serializer.Meta.model._meta.label if serializer else None
-    # Validating with an `id` borrows that storage's credentials.
-    borrowed = projects_of(model, call.values("id", call.body)) if model else set()
-    own = collection(model)(call)
-    return own and own | borrowed
+    return collection(serializer.Meta.model._meta.label if serializer else None)(call)
+
+
+def export(call: Call) -> set[int]:
+    """Formats that bundle media fetch it with the owner's token, from a host the caller names."""
+    sources = (call.request.GET, call.body)
+    asked = [v for s in sources for n in ("exportType", "export_type") for v in call.values(n, s)]
+    return in_url()(call) if all(kind in _PLAIN_EXPORTS for kind in asked) else set()
 
 
 def state_entity(call: Call) -> set[int]:

@@ -120,7 +120,7 @@ ROUTES: dict[str, Route] = {
     "tasks.api.TaskListAPI": Route(
         collection(None, ("project", "view")), {"GET": constant(_NO_TASKS)}, effects.new_task
     ),
-    "ml.api.MLBackendListAPI": Route(collection(None), {"GET": constant([])}),
+    "ml.api.MLBackendListAPI": Route(anchors.connection(collection(None)), {"GET": constant([])}),
     "users.api.UserAPI": Route(
         annotator=_methods("GET PATCH", surroundings.only_themselves)
         | _methods("POST DELETE", surroundings.own_avatar)
@@ -149,7 +149,7 @@ ROUTES: dict[str, Route] = {
         "data_export.api",
         "ExportAPI ExportFormatsListAPI ProjectExportFiles ExportListAPI ExportDetailAPI"
         " ExportDownloadAPI ExportConvertAPI",
-        Route(_PROJECT),
+        Route(anchors.export),
     ),
     "data_manager.api.ProjectActionsFormAPI": Route(in_query("project")),
     "tasks.api.TaskAgreementAPI": Route(_TASK),
@@ -157,9 +157,10 @@ ROUTES: dict[str, Route] = {
         collection("tasks.Prediction", ("project", "task", "task__project"), "task"),
         effect=effects.prediction,
     ),
+    "ml.api.MLBackendDetailAPI": Route(anchors.connection(in_url("ml.MLBackend"))),
     **_each(
         "ml.api",
-        "MLBackendDetailAPI MLBackendTrainAPI MLBackendPredictTestAPI MLBackendVersionsAPI"
+        "MLBackendTrainAPI MLBackendPredictTestAPI MLBackendVersionsAPI"
         " MLBackendInteractiveAnnotating",
         Route(in_url("ml.MLBackend")),
     ),
@@ -173,10 +174,9 @@ ROUTES: dict[str, Route] = {
         "AllImportStorageListAPI AllExportStorageListAPI",
         Route(in_query("project")),
     ),
-    "io_storages.api.ImportStorageListFilesAPI": Route(anchors.storage),
     **{
         f"io_storages.{module}.api.{provider}{way}Storage{job}API": Route(
-            anchors.storage,
+            anchors.storage if job == "Sync" else anchors.connection(anchors.storage),
             effect=effects.anything if (way, job) == ("Import", "Sync") else effects.nothing,
         )
         for module, provider in {

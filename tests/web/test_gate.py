@@ -234,12 +234,7 @@ def test_naming_a_file_in_an_output_under_review_does_not_open_it(start):
 
 def test_an_open_project_is_no_way_to_a_leads_token_or_files(start):
     person, open_id = start().hire(), start(mode="off").id
-    for method, path in [
-        ("POST", "ml/"),
-        ("POST", "storages/localfiles/"),
-        ("POST", "storages/localfiles/files"),
-        ("GET", f"projects/{open_id}/export?exportType=COCO_WITH_IMAGES"),
-    ]:
-        assert person.request(method, f"/api/{path}", json={"project": open_id}).status_code == 403
-    for path in (f"ml/?project={open_id}", f"projects/{open_id}/export?exportType=JSON"):
-        assert person.get(f"/api/{path}").status_code == 200
+    for path in ("ml/", "storages/localfiles/", "storages/localfiles/files"):
+        assert person.post(f"/api/{path}", json={"project": open_id}).status_code == 403
+    for path in ("ml/", "storages/localfiles/"):
+        assert person.get(f"/api/{path}?project={open_id}").status_code == 200

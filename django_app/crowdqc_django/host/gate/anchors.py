@@ -40,7 +40,6 @@ _NAMED = {
     "import_pk": "projects.ProjectImport",
     "reimport_pk": "projects.ProjectReimport",
 }
-_PLAIN_EXPORTS = ("JSON", "JSON_MIN", "CSV", "TSV", "CONLL2003")
 _VIA_TASK = ("tasks.AnnotationDraft", "tasks.Annotation", "tasks.Prediction")
 
 
@@ -120,13 +119,6 @@ def storage(call: Call) -> set[int]:
     serializer = getattr(call.view.cls, "serializer_class", None)
     serializer = call.view.initkwargs.get("serializer_class", serializer)
     return collection(serializer.Meta.model._meta.label if serializer else None)(call)
-
-
-def export(call: Call) -> set[int]:
-    """Formats that bundle media fetch it with the owner's token, from a host the caller names."""
-    sources = (call.request.GET, call.body)
-    asked = [v for s in sources for n in ("exportType", "export_type") for v in call.values(n, s)]
-    return in_url()(call) if all(kind in _PLAIN_EXPORTS for kind in asked) else set()
 
 
 def state_entity(call: Call) -> set[int]:

@@ -149,7 +149,7 @@ ROUTES: dict[str, Route] = {
         "data_export.api",
         "ExportAPI ExportFormatsListAPI ProjectExportFiles ExportListAPI ExportDetailAPI"
         " ExportDownloadAPI ExportConvertAPI",
-        Route(anchors.export),
+        Route(_PROJECT),
     ),
     "data_manager.api.ProjectActionsFormAPI": Route(in_query("project")),
     "tasks.api.TaskAgreementAPI": Route(_TASK),

@@ -34,11 +34,16 @@ def fit_em(ballots: Ballots, score: Callable[[Floats], Floats]) -> Estimate:
 def smoothed_rates(counts: Floats) -> Floats:
     """Each row starts from a few answers, which fall as the crowd's do once that is known.
 
-    Spread evenly, they would blur a rare class most, and it would shrink with every round.
+    Spread evenly, they would blur a rare class most, and it would shrink with every round. All
+    classes start from one accuracy, or a crowd's slight lean would feed itself instead.
     """
-    even, crowd = 0.5 + 0.5 * np.eye(len(counts)), counts.sum(axis=2)
-    known = 1 - FEWEST_FOR_PATTERN / max(FEWEST_FOR_PATTERN, crowd.sum())
-    start = even + known * (rates(crowd + 5 * even) * even[0].sum() - even)
+    same = np.eye(len(counts))
+    even = 0.5 + 0.5 * same
+    crowd = counts.sum(axis=2) + 5 * even
+    right = crowd.trace() / crowd.sum()
+    pattern = right * same + (1 - right) * rates(crowd * (1 - same))
+    known = 1 - FEWEST_FOR_PATTERN / max(FEWEST_FOR_PATTERN, counts.sum())
+    start = even + known * (pattern * even[0].sum() - even)
     return rates(counts + start[:, :, None])
 
 

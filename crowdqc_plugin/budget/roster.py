@@ -5,8 +5,6 @@ from collections import Counter, deque
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from crowdqc_plugin.answers import Gold, Label
 from crowdqc_plugin.budget.stream import Person
 from crowdqc_plugin.kinds.base import Kind
@@ -82,10 +80,7 @@ class Roster:
 
     def rate(self, trust: Trust) -> None:
         active = [m.answers > 0 and not m.verdict.pause for m in self.members.values()]
-        crowd = np.sort(trust.mean[active])
-        # Equals share the highest of their places, or a crowd of equals would have no best.
-        rank = (np.searchsorted(crowd, trust.mean, "right") - 1).clip(0) / max(1, len(crowd))
-        columns = (trust.mean, trust.proven, rank, trust.at_risk)
+        columns = (trust.mean, trust.proven, trust.ranks(active), trust.at_risk)
         self._rated = list(zip(*(column.tolist() for column in columns), strict=True))
 
     def unseen_gold(self, member: Member) -> dict[int, Hashable]:

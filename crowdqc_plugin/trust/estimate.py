@@ -1,5 +1,6 @@
 """Trust: estimated accuracy with an interval, from gold and from agreement."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +70,11 @@ class Trust:
     proven: Flags
     at_risk: Flags
     """Clearly below the crowd, or below the floor."""
+
+    def ranks(self, active: Sequence[bool]) -> Floats:
+        """The share of the active crowd below each person. Equals share their highest place."""
+        crowd = np.sort(self.mean[np.array(active, bool)])
+        return (np.searchsorted(crowd, self.mean, "right") - 1).clip(0) / max(1, len(crowd))
 
 
 def estimate_trust(evidence: Evidence) -> Trust:

@@ -27,8 +27,10 @@ def test_failing_gold_shows_a_notice_and_the_lead_sees_why_and_resumes(server, o
     expect(page.get_by_role("link", name="Your standing")).to_be_visible()
     expect(page.get_by_role("link", name="Settings")).to_be_hidden()
     screenshot(page, "stream")
+    place = 0
     while "id" in task:
-        expect(page.locator(".lsf-current-task")).to_contain_text(f"#{task['id']}")
+        place += 1
+        expect(page.locator(".lsf-current-task")).to_have_text(f"{task['id']}{place} of {place}")
         page.get_by_role("checkbox", name=job.wrong(task["id"])).click()
         task = submit(page)
 

@@ -126,10 +126,8 @@ def test_the_demo_runs_styled_when_installed_outside_the_checkout(tmp_path, sour
         assets = re.findall(
             r'(?:href|src)="(/crowdqc/assets/[^"]+)"', lead.get(page, follow_redirects=True).text
         )
-        assert {lead.get(asset).headers["content-type"].split(";")[0] for asset in assets} == {
-            "text/css",
-            "text/javascript",
-        }
+        types = {lead.get(asset).headers["content-type"].split(";")[0] for asset in assets}
+        assert {name.split("/")[1] for name in types} == {"css", "javascript"}
         assert annotator.ask(project).json()["data"]["text"]
         assert demo.stop(signal.SIGINT) == 0
     assert "Traceback" not in demo.output

@@ -63,9 +63,10 @@ def test_a_project_that_is_off_answers_exactly_as_stock(tmp_path):
     def control_the_other(lead, project):
         lead.quality(project, "", "PATCH", {"mode": "control"})
 
-    with servers.serve_stock(tmp_path / "stock") as stock:
+    # Label Studio joins some ids in the order of a set of strings.
+    with servers.serve_stock(tmp_path / "stock", PYTHONHASHSEED="0") as stock:
         expected = transcript(stock)
-    with servers.serve(tmp_path / "ours") as ours:
+    with servers.serve(tmp_path / "ours", PYTHONHASHSEED="0") as ours:
         assert transcript(ours, control_the_other) == expected
 
 

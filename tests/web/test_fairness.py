@@ -88,7 +88,9 @@ def test_among_thirty_people_and_a_hundred_gold_only_the_guesser_is_caught(start
 def test_a_good_annotator_who_starts_guessing_is_caught(start):
     job, rng = start(tasks=600, gold=100, pause_level=0.9), Random(0)
     person = job.hire()
-    assert len(job.work(person, most=300)) == 300
+    before = job.work(person, most=300)
+    assert len(before) == 300
+    assert len(set(before[100:]) & set(job.gold)) <= 20
     later = job.work(person, lambda _: rng.choice(CLASSES))
     assert job.person(person)["status"] == "paused"
     assert len(set(later) & set(job.gold)) <= 25

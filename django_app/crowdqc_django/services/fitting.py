@@ -50,7 +50,9 @@ def fit_project(project: Project, snapshot: Snapshot) -> Fit:
         # The last full fit knows more of anyone whom the window has seen less of.
         stored = np.array([(p.credit, p.compared) for p in snapshot.people], float).reshape(-1, 2).T
         credit, compared = np.where(stored[1] > compared, stored, [credit, compared])
-    plan = plan_work(list(questions.values()), trust_of(snapshot.people, credit, compared), rules)
+    plan = plan_work(
+        list(questions.values()), trust_of(project, snapshot.people, credit, compared), rules
+    )
     if links_of(project).reviewing:
         plan = review_plan(project, snapshot, plan)
     final = {
@@ -60,11 +62,14 @@ def fit_project(project: Project, snapshot: Snapshot) -> Fit:
     return Fit(snapshot, final, credit, compared, plan, contest)
 
 
-def trust_of(people: Sequence[Annotator], credit: Floats, compared: Floats) -> Trust:
+def trust_of(
+    project: Project, people: Sequence[Annotator], credit: Floats, compared: Floats
+) -> Trust:
     """Gold comes from people's checks, which also remember blanks and deleted answers."""
     score, seen = np.array([(p.gold_score, p.gold_seen) for p in people], float).reshape(-1, 2).T
     earns = [p.source in (Annotator.Source.PERSON, Annotator.Source.MODEL) for p in people]
-    return estimate_trust(Evidence(score, seen, credit * earns, compared * earns))
+    floor = min((kind.trust_floor for kind in project.form.questions.values()), default=0)
+    return estimate_trust(Evidence(score, seen, credit * earns, compared * earns, floor=floor))
 
 
 def _with_decisions(found: Assessment, name: str, snapshot: Snapshot) -> Assessment:

@@ -37,12 +37,11 @@ class PeopleResults:
         """Trust is worked out only now, under the lock, so that it has the latest gold in it."""
         people = [person for person in project.annotators.order_by("pk") if person.pk in self.code]
         codes = np.array([self.code[person.pk] for person in people], np.intp)
-        trust = trust_of(people, self.fit.credit[codes], self.fit.compared[codes])
+        trust = trust_of(project, people, self.fit.credit[codes], self.fit.compared[codes])
         working = [
             p.source == Annotator.Source.PERSON and p.answers > 0 and not p.pause for p in people
         ]
-        crowd = np.sort(trust.mean[np.array(working, bool)])
-        ranks = (np.searchsorted(crowd, trust.mean, "right") - 1).clip(0) / max(1, len(crowd))
+        ranks = trust.ranks(working)
         numbers = np.column_stack([trust.mean, trust.low, trust.high, ranks]).round(3).tolist()
         names = _FIELDS if self.fit.snapshot.partial else _FIELDS + _FULL_FIT_FIELDS
         changed = []
@@ -58,7 +57,7 @@ class PeopleResults:
                 changed.append(person)
         save_fields(changed, names)
         _extend_history(project, people)
-        project.people = len(crowd)
+        project.people = sum(working)
 
     def _describe(self, person: Annotator, code: int) -> None:
         if person.source == Annotator.Source.PERSON and (

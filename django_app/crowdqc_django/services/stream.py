@@ -18,6 +18,7 @@ from crowdqc_django.services.creative import exam, handover, links
 from crowdqc_django.services.ledger import locked
 from crowdqc_django.services.log import sync_tasks
 from crowdqc_plugin.budget import stream as policy
+from crowdqc_plugin.trust.estimate import FEWEST_TO_PROVE
 from crowdqc_plugin.trust.pausing import Tally
 
 RETRY_SECONDS = 15
@@ -224,11 +225,12 @@ def _profile(project: Project, person: Annotator) -> policy.Person:
         gold=Tally(person.gold_passed, person.gold_seen),
         since_gold=person.since_gold,
         trust=person.estimate,
-        proven=person.trust is not None,
+        # Gold alone can prove someone, which must not wait for a worker.
+        proven=person.trust is not None or person.gold_seen >= FEWEST_TO_PROVE,
         rank=person.rank,
         suspicion=person.suspicion,
         flagged=bool(person.flags),
-        alone=project.selective and not lately.exclude(pk=person.pk).exists(),
+        alone=not lately.exclude(pk=person.pk).exists(),
     )
 
 

@@ -4,9 +4,10 @@ from collections import Counter
 from itertools import groupby
 from operator import itemgetter
 
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet, TextField
+from django.db.models.functions import Cast
 
-from crowdqc_django.models import Project, Task
+from crowdqc_django.models import Answer, Project, Task
 from crowdqc_django.selectors.gold_book import gold_book
 
 _POOL = 2000
@@ -24,7 +25,11 @@ def gold_candidates(project: Project, count: int = 20) -> list[Task]:
     """Certain labels, those that caught somebody out first, evening out the classes of the gold."""
     sure = undecided(project).filter(status="agreed", votes__gte=_FEWEST_VOTES, gold__isnull=True)
     # Under a budget a task gets many votes, or less than full confidence, if someone disagreed.
-    pool = sure.order_by("-votes", "confidence", "pk").values_list("consensus", "pk")[:_POOL]
+    likely = sure.order_by("-votes", "confidence", "pk").values_list("consensus", "pk")[:_POOL]
+    answers = Answer.objects.filter(task__in=[pk for _, pk in likely], stands=True)
+    different = Count(Cast("labels", TextField()), distinct=True)
+    unanimous = {task for task, n in answers.values_list("task").annotate(n=different) if n == 1}
+    pool = sorted(likely, key=lambda row: row[1] in unanimous)
     ranked = sorted((label, rank, pk) for rank, (label, pk) in enumerate(pool))
     have = gold_balance(project)
     turns = sorted(

@@ -74,7 +74,8 @@ class Trust:
     def ranks(self, active: Sequence[bool]) -> Floats:
         """The share of the active crowd below each person. Equals share their highest place."""
         crowd = np.sort(self.mean[np.array(active, bool)])
-        return (np.searchsorted(crowd, self.mean, "right") - 1).clip(0) / max(1, len(crowd))
+        below = np.searchsorted(crowd, self.mean, "right") - 1
+        return np.asarray(below.clip(0) / max(1, len(crowd)))
 
 
 def estimate_trust(evidence: Evidence) -> Trust:

@@ -94,6 +94,10 @@ class _Update:
             for answer in self.answers
             if answer.annotation_id is not None
         }
+        if self.whole:
+            authors = {annotation.author_id for annotation in annotations}
+            for person in self.project.annotators.filter(user_id__in=authors):
+                self.by_author[Source.PERSON, person.user_id] = self.people[person.pk] = person
         for annotation in annotations:
             task = self.tasks[annotation.task_id]
             answer = live.pop((task.pk, annotation.id, annotation.created_at), None)

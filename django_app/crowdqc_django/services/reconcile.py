@@ -15,7 +15,7 @@ from crowdqc_django.services.ledger import locked, note_change
 from crowdqc_django.services.log import sync_tasks
 from crowdqc_django.services.projects import follow_host
 
-_SYNC_BATCH = 200
+_SYNC_BATCH = 300
 _REST_FOR_EACH_SECOND = 50
 """Keeps the sweep of a huge project to a small share of the database's time."""
 

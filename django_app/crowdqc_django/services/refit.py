@@ -65,10 +65,10 @@ def refit_recent(project_id: int) -> None:
         pk for pk, changed, unsynced in window if changed > project.published and not unsynced
     }
     as_of, results, people = project.changes, [], None
-    # Linked projects feed each other from full fits only.
+    # Linked projects feed each other from full fits only, and a backfill ends in one.
     links = links_of(project)
-    linked = bool(links.review or links.serves)
-    if touched and not linked:
+    needs_full = links.review or links.serves or project.tasks.filter(unsynced=True).exists()
+    if touched and not needs_full:
         fit = fit_project(project, take_snapshot(project, [pk for pk, _, _ in window]))
         codes = [code for code, task in enumerate(fit.snapshot.tasks) if task.id in touched]
         results, people = list(changed_results(project, fit, codes)), PeopleResults(fit)
@@ -79,7 +79,7 @@ def refit_recent(project_id: int) -> None:
         write_results(project, results, as_of)
         if people:
             people.write(project)
-        if overflowed or linked:
+        if overflowed or needs_full:
             project.wide_change = max(project.wide_change, as_of)
         _mark_published(project, as_of)
 
